@@ -95,18 +95,24 @@ func (m *Machine) build(d *Definition) {
 	case w.Run != nil && w.Immediate:
 		body.Host = func() { m.runImmediate(w) }
 	case w.Run != nil && (w.Shortcut == "" || !m.engine.IsNative()):
-		body.Host = func() { w.Run(m) }
+		run := w.Run
+		if body.Host = func() { run(m) }; code.Arity(w.Arity).IsValid() {
+			body.Arity = code.Arity(w.Arity)
+		}
 	case w.Run != nil:
 		body.Macro = true
-		m.addBuiltins([]Word{{Name: "(go) " + w.Name, Run: w.Run}}, nil)
+		m.addBuiltins([]Word{{Name: "(go) " + w.Name, Run: w.Run, Arity: w.Arity}}, nil)
 		m.assemble(body, w.Shortcut)
 	case w.Forth != "":
 		m.assemble(body, w.Forth)
 	case d.dataSize() > 0:
 		body.Ops = []code.Op{{Kind: code.Literal, N: m.addressOf(d)}}
 	case lower.IsPrimitive(body.Name):
-		if body.Primitive = true; body.Name == "roll" {
+		switch body.Primitive = true; body.Name {
+		case "roll":
 			body.Host = func() { roll(m) }
+		case "fpick":
+			body.Host = func() { pickFloat(m) }
 		}
 	default:
 		m.Throwf(Unsupported, "the built-in word %s has no body", d.name)

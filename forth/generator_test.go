@@ -40,6 +40,7 @@ const preamble = `create area 512 allot  variable v  variable steps  3 value w  
 : show  depth 0 ?do . loop  fdepth 0 ?do f>n . loop ;
 : spans  63 and >r  7 and area + swap 63 and area + r> ;
 ' negate is later
+: relay  create , does> @ execute ;   defer escape  ' skip is escape
 `
 
 var plainOps = []effect{
@@ -53,11 +54,13 @@ var plainOps = []effect{
 	{"1 or 0 swap um/mod", 2, 2}, {"swap 1 and swap 8 or fm/mod", 3, 2}, {"swap 1 or 7 and swap 32 or sm/rem", 3, 2},
 	{"=", 2, 1}, {"<>", 2, 1}, {"<", 2, 1}, {">", 2, 1}, {"u<", 2, 1}, {"u>", 2, 1}, {"0=", 1, 1}, {"0<", 1, 1}, {"0>", 1, 1}, {"within", 3, 1},
 	{"v @", 0, 1}, {"v !", 1, 0}, {"v +!", 1, 0}, {"w", 0, 1}, {"to w", 1, 0}, {"five+", 1, 1}, {"later", 1, 1},
+	{"['] 1+ is later", 0, 0}, {"['] negate is later", 0, 0},
 	{"31 and cells area + @", 1, 1}, {"31 and cells area + !", 2, 0}, {"255 and area + c@", 1, 1}, {"255 and area + c!", 2, 0},
 	{"255 and area + uw@", 1, 1}, {"255 and area + w!", 2, 0}, {"255 and area + ul@", 1, 1}, {"255 and area + l!", 2, 0},
-	{"area 3 + c@", 0, 1}, {"here rot , swap c, 1+ @", 2, 1},
+	{"area 3 + c@", 0, 1}, {"-7 over 255 and area + c!", 1, 1}, {"-7 over 255 and area + !", 1, 1}, {"here rot , swap c, 1+ @", 2, 1},
 	{">r 9 rshift s>d rot r> 1 or m*/", 3, 2}, {"-32 or cells area 256 + + @", 1, 1}, {"dup .", 1, 1}, {"?dup if 1+ else 9 then", 1, 1},
-	{"spans move", 3, 0}, {"spans cmove", 3, 0}, {"spans cmove>", 3, 0}, {"spans rot fill", 3, 0},
+	{"spans move", 3, 0}, {"spans 4 * move", 3, 0}, {"63 and area + swap 7 and 2dup 3 / blank -trailing nip", 2, 1},
+	{"spans cmove", 3, 0}, {"spans cmove>", 3, 0}, {"spans rot fill", 3, 0},
 	{"3 and >r spans tuck r> + compare", 4, 1}, {"spans tuck str=", 3, 1}, {"<# # 45 hold #s #> 2dup type nip", 2, 1},
 	{"300 mod allocate throw dup . free", 1, 1}, {"63 and allocate drop dup free . dup 16 + free . free", 1, 1},
 }
@@ -66,11 +69,11 @@ var (
 	riskyOps = []effect{
 		{"/", 2, 1}, {"mod", 2, 1}, {"um/mod", 3, 2}, {"*/", 3, 1}, {"4095 and @", 1, 1}, {"abs invert c!", 2, 0},
 		{"1 40 lshift or area + c@", 1, 1}, {"throw", 1, 0}, {"255 and execute", 1, 0}, {"pick", 1, 1}, {"?dup", 1, 1}, {"drop", 0, 0}, {"dup", 0, 0}, {"2drop 2drop", 0, 0},
-		{"fdrop", 0, 0}, {`0< abort" no"`, 1, 0},
+		{"['] drop is later", 0, 0}, {"['] over is later", 0, 0}, {"fdrop", 0, 0}, {`0< abort" no"`, 1, 0},
 	}
 	floatOps = []effect{
 		{"f+", 2, 1}, {"f-", 2, 1}, {"f*", 2, 1}, {"f/", 2, 1}, {"fdup", 1, 2}, {"fswap", 2, 2}, {"fover", 2, 3}, {"frot", 3, 3},
-		{"fnegate", 1, 1}, {"fabs", 1, 1}, {"fsqrt", 1, 1}, {"2.5e", 0, 1}, {"0e", 0, 1}, {"area 400 + f@", 0, 1},
+		{"fnegate", 1, 1}, {"fabs", 1, 1}, {"fsqrt", 1, 1}, {"2 fpick", 3, 4}, {"steps @ 3 and fpick", 4, 5}, {"fsin", 1, 1}, {"fatan2", 2, 1}, {"2.5e", 0, 1}, {"0e", 0, 1}, {"area 400 + f@", 0, 1},
 		{"fdup fdup f= if area 400 + f! else fdrop then", 1, 0},
 	}
 	withNumber = []string{"+", "-", "*", "and", "or", "xor", "lshift", "rshift", "arshift", "=", "<", ">", "u<", "u>", "swap -", "min"}
@@ -124,7 +127,7 @@ func (g *generator) word() {
 		}
 	}
 	g.block(2+g.IntN(30), g.self.out, 0)
-	g.write(";\n")
+	g.write(";\ndefer d%[1]s  ' %[1]s is d%[1]s  ' %[1]s relay r%[1]s  : o%[1]s 1 v +! %[1]s ;\n", g.self.text)
 	g.words = append(g.words, g.self)
 }
 
@@ -236,11 +239,17 @@ func (g *generator) call() {
 		return
 	}
 	word := oneOf(g, g.words)
-	switch g.IntN(6) {
+	switch g.IntN(10) {
 	case 0:
 		word.text = "['] " + word.text + " execute"
 	case 1:
 		word.text = "['] " + word.text + " catch ?dup if . clean then"
+	case 2, 3:
+		word.text = "d" + word.text
+	case 4:
+		word.text = "r" + word.text
+	case 5: // what was guessed is right only the first time
+		word.text = fmt.Sprintf("d%[1]s ['] o%[1]s is d%[1]s", word.text)
 	}
 	word.text = "step " + word.text
 	g.use(word)
@@ -250,7 +259,7 @@ func (g *generator) slip() {
 	switch {
 	case !g.faulty:
 	case g.oneIn(4) && g.loops+g.pushed == 0:
-		g.write("%s", oneOf(g, []string{"step skip", "rdrop", "in-turns"}))
+		g.write("%s", oneOf(g, []string{"step skip", "rdrop", "in-turns", "step escape", "step [: rdrop rdrop ;] execute"}))
 	default:
 		g.use(oneOf(g, riskyOps))
 	}
@@ -314,7 +323,7 @@ func (g *generator) countedLoop() {
 	if g.oneIn(3) {
 		g.write("step")
 		g.inner(1)
-		g.use(effect{oneOf(g, []string{"1 and 1+ +loop", "v +! 2 +loop", "+loop"}), 1, 0})
+		g.use(effect{oneOf(g, []string{"1 and 1+ +loop", "v +! 2 +loop", "v +! -1 +loop", "v +! 0 +loop", "+loop"}), 1, 0})
 	} else {
 		g.inner(0)
 		g.write("loop")

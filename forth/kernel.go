@@ -56,6 +56,7 @@ func kernelWords() []Word {
 			(rdepth) (handler) !  >r  0`},
 		{Name: "(raise)", Run: raise},
 
+		{Name: "(um/)", Forth: "(um/mod) swap drop"},
 		{Name: "(does>)", Run: func(m *Machine) { m.setDoes(m.Latest(), m.PopWord()) }},
 		{Name: "(marker)", Run: runMarker},
 		{Name: "(compile,)", Run: func(m *Machine) { m.Compiler().Call(m.PopWord()) }},

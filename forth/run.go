@@ -102,6 +102,8 @@ func (m *Machine) fault(f engine.Fault) {
 			m.Throwf(InvalidAddress, "the deferred word %s has not been set: use  ' NAME is %[1]s", f.In.Name)
 		}
 		m.throwBadToken(f.Culprit)
+	case engine.BadArity:
+		m.Throwf(Unsupported, "the built-in word %s does not keep to its Arity", f.In.Name)
 	case engine.BadReturn:
 		m.Throwf(ReturnImbalance, "the return stack does not hold a return address: each >r needs its r>, and exit in a do loop needs unloop")
 	}

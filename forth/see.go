@@ -239,4 +239,4 @@ func (m *Machine) spell(body *code.Body, op code.Op) string {
 }
 
 // SeeCode returns the register code that the engines run for a word.
-func (m *Machine) SeeCode(d *Definition) string { return m.engine.Lower(m.finishedBody(d)).String() }
+func (m *Machine) SeeCode(d *Definition) string { return m.engine.Listing(m.finishedBody(d)) }

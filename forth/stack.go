@@ -124,3 +124,12 @@ func roll(m *Machine) {
 	x := moved[0]
 	moved[copy(moved, moved[1:])] = x
 }
+
+// pickFloat is likewise for fpick.
+func pickFloat(m *Machine) {
+	depth, s := m.PopUnsigned(), &m.engine.Stacks[ir.Floats]
+	if depth >= uint64(s.Depth()) {
+		m.Throw(FloatStackUnderflow)
+	}
+	m.PushFloat(math.Float64frombits(uint64(s.Cells[s.Top-1-int(depth)])))
+}

@@ -91,12 +91,12 @@ func narrowPrimitives() []Word {
 		}},
 		{Name: "(m*high)", Run: func(m *Machine) { m.Push(m.Pop() * m.Pop() >> 16) }},
 		{Name: "(um*high)", Run: func(m *Machine) { m.Push(int64(m.PopUnsigned() * m.PopUnsigned() >> 16)) }},
-		{Name: "(um/)", Run: func(m *Machine) {
+		{Name: "(um/mod)", Run: func(m *Machine) {
 			divisor, dividend := m.PopUnsigned(), m.PopUnsignedDouble().Low
 			if dividend>>16 >= divisor {
 				m.throwBadDivisor(int64(divisor))
 			}
-			m.Push(int64(dividend / divisor))
+			m.Push(int64(dividend%divisor), int64(dividend/divisor))
 		}},
 	}
 }

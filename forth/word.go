@@ -25,6 +25,10 @@ type Word struct {
 	// Shortcut is Forth for the native engine to use in place of Run. It does the
 	// quick cases, and calls Run for the others by the name (go).
 	Shortcut string
+	// Arity, if it is not zero, promises that Run always takes and gives so many
+	// items, looks no deeper, and neither runs nor forgets words. Its callers
+	// can then keep their other values in registers.
+	Arity Arity
 	// Data makes the word push the address of bytes that start as these, and
 	// that savesystem saves.
 	Data string
@@ -37,6 +41,10 @@ type Word struct {
 
 	subroutine bool // Forth is called, not inlined
 }
+
+// An Arity counts the cells and the floats that a word takes and gives. If any
+// is not from 0 to 6, the Arity is ignored.
+type Arity struct{ In, Out, FloatsIn, FloatsOut int }
 
 // A WordSet is a group of built-in words.
 type WordSet struct {

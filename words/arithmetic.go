@@ -50,7 +50,7 @@ var arithmeticWords = []forth.Word{
 	{Name: "um*", Effect: "( u1 u2 -- ud )", Help: "Multiply without signs, giving a double.",
 		Example: "-1 2 um* .s", Prints: "<2> -2 1 ", Forth: "2dup * rot rot (um*high)"},
 	{Name: "um/mod", Effect: "( ud u -- remainder quotient )", Help: "Divide a double by a cell, without signs.",
-		Example: "7. 2 um/mod . .", Prints: "3 1 ", Forth: ">r over swap r@ (um/) tuck r> * - swap"},
+		Example: "7. 2 um/mod . .", Prints: "3 1 ", Forth: "(um/mod)"},
 	{Name: "sm/rem", Effect: "( d n -- remainder quotient )", Help: "Divide d by n, rounding toward zero. The remainder takes the sign of d.",
 		Example: "-9. 4 sm/rem . .", Prints: "-2 -1 ", Forth: "over >r dup >r abs >r dup 0< if (dnegate) then r> um/mod r> r@ xor 0< if negate dup 0> else dup 0< then (?overflow) r> 0< if swap negate swap then"},
 	{Name: "fm/mod", Effect: "( d n -- remainder quotient )", Help: "Divide d by n, rounding down. The remainder takes the sign of n.",

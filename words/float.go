@@ -94,8 +94,8 @@ var floatWords = []forth.Word{
 	// From here upward every float is whole, so adding it to a smaller one rounds that.
 	{Name: "(2^52)", Hidden: true, Forth: "0x4330000000000000 (bits>f)"},
 	{Name: "(copy-sign)", Hidden: true, Forth: "(f>bits) -0x8000000000000000 and (f>bits) or (bits>f)"},
-	{Name: "(d>f)", Hidden: true, Run: doubleToFloat},
-	{Name: "(f>d)", Hidden: true, Run: floatToDouble},
+	{Name: "(d>f)", Hidden: true, Arity: forth.Arity{In: 2, FloatsOut: 1}, Run: doubleToFloat},
+	{Name: "(f>d)", Hidden: true, Arity: forth.Arity{Out: 2, FloatsIn: 1}, Run: floatToDouble},
 }
 
 func popFloatBits(m *forth.Machine) int64 { return int64(math.Float64bits(m.PopFloat())) }
@@ -169,6 +169,6 @@ var floatMemoryWords = []forth.Word{
 
 	// A normal number only needs its fields moved, and its exponent's bias changed from 127 to 1023.
 	{Name: "(widen-normal)", Hidden: true, Forth: "dup 31 rshift 63 lshift swap 0x7fffffff and 29 lshift 0x3800000000000000 + or (bits>f)"},
-	{Name: "(widen)", Hidden: true, Run: func(m *forth.Machine) { m.PushFloat(float64(math.Float32frombits(uint32(m.Pop())))) }},
-	{Name: "(narrow)", Hidden: true, Run: func(m *forth.Machine) { m.Push(int64(math.Float32bits(float32(m.PopFloat())))) }},
+	{Name: "(widen)", Hidden: true, Arity: forth.Arity{In: 1, FloatsOut: 1}, Run: func(m *forth.Machine) { m.PushFloat(float64(math.Float32frombits(uint32(m.Pop())))) }},
+	{Name: "(narrow)", Hidden: true, Arity: forth.Arity{Out: 1, FloatsIn: 1}, Run: func(m *forth.Machine) { m.Push(int64(math.Float32bits(float32(m.PopFloat())))) }},
 }

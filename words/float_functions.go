@@ -6,76 +6,78 @@ import (
 	"github.com/r8forth/r8forth/forth"
 )
 
+var floatToFloat = forth.Arity{FloatsIn: 1, FloatsOut: 1}
+
 var floatFunctionWords = []forth.Word{
 	{Name: "fsin", Effect: "( F: angle -- r )", Help: "The sine of an angle in radians.",
 		Example: "0.5e fsin f.", Prints: "0.479425538604203 ",
-		Run: func(m *forth.Machine) { m.PushFloat(math.Sin(m.PopFloat())) }},
+		Arity: floatToFloat, Run: func(m *forth.Machine) { m.PushFloat(math.Sin(m.PopFloat())) }},
 	{Name: "fcos", Effect: "( F: angle -- r )", Help: "The cosine of an angle in radians.",
 		Example: "0.5e fcos f.", Prints: "0.877582561890373 ",
-		Run: func(m *forth.Machine) { m.PushFloat(math.Cos(m.PopFloat())) }},
+		Arity: floatToFloat, Run: func(m *forth.Machine) { m.PushFloat(math.Cos(m.PopFloat())) }},
 	{Name: "ftan", Effect: "( F: angle -- r )", Help: "The tangent of an angle in radians.",
 		Example: "0.5e ftan f.", Prints: "0.54630248984379 ",
-		Run: func(m *forth.Machine) { m.PushFloat(math.Tan(m.PopFloat())) }},
+		Arity: floatToFloat, Run: func(m *forth.Machine) { m.PushFloat(math.Tan(m.PopFloat())) }},
 	{Name: "fasin", Effect: "( F: r -- angle )", Help: "The angle that has this sine.",
 		Example: "0.5e fasin f.", Prints: "0.523598775598299 ",
-		Run: func(m *forth.Machine) { m.PushFloat(arcSine(m.PopFloat())) }},
+		Arity: floatToFloat, Run: func(m *forth.Machine) { m.PushFloat(arcSine(m.PopFloat())) }},
 	{Name: "facos", Effect: "( F: r -- angle )", Help: "The angle that has this cosine.",
 		Example: "0.5e facos f.", Prints: "1.0471975511966 ",
-		Run: func(m *forth.Machine) { m.PushFloat(arcCosine(m.PopFloat())) }},
+		Arity: floatToFloat, Run: func(m *forth.Machine) { m.PushFloat(arcCosine(m.PopFloat())) }},
 	{Name: "fatan", Effect: "( F: r -- angle )", Help: "The angle that has this tangent.",
 		Example: "1e fatan f.", Prints: "0.785398163397448 ",
-		Run: func(m *forth.Machine) { m.PushFloat(math.Atan(m.PopFloat())) }},
+		Arity: floatToFloat, Run: func(m *forth.Machine) { m.PushFloat(math.Atan(m.PopFloat())) }},
 	{Name: "fsinh", Effect: "( F: r -- r' )", Help: "The hyperbolic sine.",
 		Example: "1e fsinh f.", Prints: "1.1752011936438 ",
-		Run: func(m *forth.Machine) { m.PushFloat(math.Sinh(m.PopFloat())) }},
+		Arity: floatToFloat, Run: func(m *forth.Machine) { m.PushFloat(math.Sinh(m.PopFloat())) }},
 	{Name: "fcosh", Effect: "( F: r -- r' )", Help: "The hyperbolic cosine.",
 		Example: "1e fcosh f.", Prints: "1.54308063481524 ",
-		Run: func(m *forth.Machine) { m.PushFloat(math.Cosh(m.PopFloat())) }},
+		Arity: floatToFloat, Run: func(m *forth.Machine) { m.PushFloat(math.Cosh(m.PopFloat())) }},
 	{Name: "ftanh", Effect: "( F: r -- r' )", Help: "The hyperbolic tangent.",
 		Example: "1e ftanh f.", Prints: "0.761594155955765 ",
-		Run: func(m *forth.Machine) { m.PushFloat(math.Tanh(m.PopFloat())) }},
+		Arity: floatToFloat, Run: func(m *forth.Machine) { m.PushFloat(math.Tanh(m.PopFloat())) }},
 	{Name: "fasinh", Effect: "( F: r -- r' )", Help: "The inverse of fsinh.",
 		Example: "1e fasinh f.", Prints: "0.881373587019543 ",
-		Run: func(m *forth.Machine) { m.PushFloat(math.Asinh(m.PopFloat())) }},
+		Arity: floatToFloat, Run: func(m *forth.Machine) { m.PushFloat(math.Asinh(m.PopFloat())) }},
 	{Name: "facosh", Effect: "( F: r -- r' )", Help: "The inverse of fcosh.",
 		Example: "2e facosh f.", Prints: "1.31695789692482 ",
-		Run: func(m *forth.Machine) { m.PushFloat(math.Acosh(m.PopFloat())) }},
+		Arity: floatToFloat, Run: func(m *forth.Machine) { m.PushFloat(math.Acosh(m.PopFloat())) }},
 	{Name: "fatanh", Effect: "( F: r -- r' )", Help: "The inverse of ftanh.",
 		Example: "0.5e fatanh f.", Prints: "0.549306144334055 ",
-		Run: func(m *forth.Machine) { m.PushFloat(math.Atanh(m.PopFloat())) }},
+		Arity: floatToFloat, Run: func(m *forth.Machine) { m.PushFloat(math.Atanh(m.PopFloat())) }},
 	{Name: "fexp", Effect: "( F: r -- r' )", Help: "e to the power r.",
 		Example: "1e fexp f.", Prints: "2.71828182845905 ",
-		Run: func(m *forth.Machine) { m.PushFloat(math.Exp(m.PopFloat())) }},
+		Arity: floatToFloat, Run: func(m *forth.Machine) { m.PushFloat(math.Exp(m.PopFloat())) }},
 	{Name: "fexpm1", Effect: "( F: r -- r' )", Help: "e to the power r, less one. It is accurate even near zero.",
 		Example: "1e-3 fexpm1 f.", Prints: "0.00100050016670834 ",
-		Run: func(m *forth.Machine) { m.PushFloat(math.Expm1(m.PopFloat())) }},
+		Arity: floatToFloat, Run: func(m *forth.Machine) { m.PushFloat(math.Expm1(m.PopFloat())) }},
 	{Name: "fln", Effect: "( F: r -- r' )", Help: "The natural logarithm.",
 		Example: "2e fln f.", Prints: "0.693147180559945 ",
-		Run: func(m *forth.Machine) { m.PushFloat(math.Log(m.PopFloat())) }},
+		Arity: floatToFloat, Run: func(m *forth.Machine) { m.PushFloat(math.Log(m.PopFloat())) }},
 	{Name: "flnp1", Effect: "( F: r -- r' )", Help: "The natural logarithm of r plus one. It is accurate even near zero.",
 		Example: "1e-3 flnp1 f.", Prints: "0.000999500333083533 ",
-		Run: func(m *forth.Machine) { m.PushFloat(math.Log1p(m.PopFloat())) }},
+		Arity: floatToFloat, Run: func(m *forth.Machine) { m.PushFloat(math.Log1p(m.PopFloat())) }},
 	{Name: "flog", Effect: "( F: r -- r' )", Help: "The logarithm to base ten.",
 		Example: "1000e flog f.", Prints: "3. ",
-		Run: func(m *forth.Machine) { m.PushFloat(logTen(m.PopFloat())) }},
+		Arity: floatToFloat, Run: func(m *forth.Machine) { m.PushFloat(logTen(m.PopFloat())) }},
 	{Name: "falog", Effect: "( F: r -- r' )", Help: "Ten to the power r.",
 		Example: "3e falog f.", Prints: "1000. ",
-		Run: func(m *forth.Machine) { m.PushFloat(power(10, m.PopFloat())) }},
+		Arity: floatToFloat, Run: func(m *forth.Machine) { m.PushFloat(power(10, m.PopFloat())) }},
 	{Name: "f**", Effect: "( F: a b -- r )", Help: "a to the power b.",
 		Example: "2e 10e f** f.", Prints: "1024. ",
-		Run: func(m *forth.Machine) {
+		Arity: forth.Arity{FloatsIn: 2, FloatsOut: 1}, Run: func(m *forth.Machine) {
 			exponent := m.PopFloat()
 			m.PushFloat(power(m.PopFloat(), exponent))
 		}},
 	{Name: "fatan2", Effect: "( F: y x -- angle )", Help: "The angle of the point x, y, from -pi to pi.",
 		Example: "0e -1e fatan2 f.", Prints: "3.14159265358979 ",
-		Run: func(m *forth.Machine) {
+		Arity: forth.Arity{FloatsIn: 2, FloatsOut: 1}, Run: func(m *forth.Machine) {
 			x := m.PopFloat()
 			m.PushFloat(angleOf(m.PopFloat(), x))
 		}},
 	{Name: "fsincos", Effect: "( F: angle -- sine cosine )", Help: "Both the sine and the cosine.",
 		Example: "0e fsincos f. f.", Prints: "1. 0. ",
-		Run: func(m *forth.Machine) {
+		Arity: forth.Arity{FloatsIn: 1, FloatsOut: 2}, Run: func(m *forth.Machine) {
 			sine, cosine := math.Sincos(m.PopFloat())
 			m.PushFloat(sine)
 			m.PushFloat(cosine)

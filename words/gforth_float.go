@@ -36,7 +36,7 @@ var gforthFloatWords = []forth.Word{
 	{Name: "ftuck", Effect: "( F: a b -- b a b )", Help: "Copy the top float under the second.",
 		Example: "1e 2e ftuck f. f. f.", Prints: "2. 1. 2. ", Forth: "fswap fover"},
 	{Name: "fpick", Effect: "( u -- ) ( F: ru ... r0 -- ru ... r0 ru )", Help: "Copy a float to the top: 0 fpick is fdup.",
-		Example: "7e 8e 9e 2 fpick f.", Prints: "7. ", Forth: "dup fdepth u< 0= if -45 (throw) (unreachable) then dup 0 ?do (f>bits) swap loop fdup 0 ?do (bits>f) fswap loop"},
+		Example: "7e 8e 9e 2 fpick f.", Prints: "7. "},
 	{Name: "f>r", Effect: "( F: r -- ) ( R: -- x )", Help: "Move a float to the return stack.",
 		Example: ": t 1e f>r 2e fr> f. f. ; t", Prints: "1. 2. ", CompileOnly: true, Forth: "(f>bits) >r"},
 	{Name: "fr>", Effect: "( F: -- r ) ( R: x -- )", Help: "Move a float back from the return stack.",

@@ -8,19 +8,19 @@ func Memory() forth.WordSet { return forth.WordSet{Name: "Memory-allocation", Wo
 var heapWords = []forth.Word{
 	{Name: "allocate", Effect: "( u -- addr ior )", Help: "Reserve u bytes on the heap. They hold whatever was there before.",
 		Example: "8 allocate throw 7 over ! @ .", Prints: "7 ", Shortcut: allocateShortcut,
-		Run: func(m *forth.Machine) {
+		Arity: forth.Arity{In: 1, Out: 2}, Run: func(m *forth.Machine) {
 			address, ok := m.Allocate(m.Pop())
 			m.Push(address, unless(ok, forth.AllocateFailed))
 		}},
 	{Name: "free", Effect: "( addr -- ior )", Help: "Give a block back to the heap. Doing so twice is an error.",
 		Example: "8 allocate throw dup free . free .", Prints: "0 -60 ", Shortcut: freeShortcut,
-		Run: func(m *forth.Machine) {
+		Arity: forth.Arity{In: 1, Out: 1}, Run: func(m *forth.Machine) {
 			address := m.Pop()
 			m.Push(unless(address == 0 || m.Free(address), forth.FreeFailed))
 		}},
 	{Name: "resize", Effect: "( addr u -- addr' ior )", Help: "Change the size of a block, which may move it. With address 0, this is allocate.",
 		Example: "8 allocate throw 7 over ! 800 resize throw @ .", Prints: "7 ",
-		Run: resize},
+		Arity: forth.Arity{In: 2, Out: 2}, Run: resize},
 }
 
 // unless returns the ior of an operation: 0, or the code if it failed.

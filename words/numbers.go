@@ -31,16 +31,16 @@ var numberWords = []forth.Word{
 		Example: "1234. <# # # '.' hold #s #> type", Prints: "12.34", Forth: "0 (held) !  0 (held-before) !"},
 	{Name: "hold", Effect: "( char -- )", Help: "Put a character before the number's text.",
 		Example: "5. <# #s '$' hold #> type", Prints: "$5", Shortcut: holdShortcut,
-		Run: func(m *forth.Machine) { hold(m, []byte{byte(m.Pop())}) }},
+		Arity: forth.Arity{In: 1}, Run: func(m *forth.Machine) { hold(m, []byte{byte(m.Pop())}) }},
 	{Name: "holds", Effect: "( addr u -- )", Help: "Put a string before the number's text.",
 		Example: `5. <# #s s" no. " holds #> type`, Prints: "no. 5",
-		Run: func(m *forth.Machine) { hold(m, m.PopBytes()) }},
+		Arity: forth.Arity{In: 2}, Run: func(m *forth.Machine) { hold(m, m.PopBytes()) }},
 	{Name: "#", Effect: "( ud -- ud' )", Help: "Divide by the base, and put the remainder's digit before the text.",
 		Example: "7. <# # # #> type", Prints: "07",
-		Run: holdDigit, Shortcut: digitShortcut},
+		Arity: forth.Arity{In: 2, Out: 2}, Run: holdDigit, Shortcut: digitShortcut},
 	{Name: "#s", Effect: "( ud -- 0 0 )", Help: "Put all the digits that are left before the text, at least one.",
 		Example: "42. <# #s #> type", Prints: "42", Shortcut: digitsShortcut,
-		Run: func(m *forth.Machine) {
+		Arity: forth.Arity{In: 2, Out: 2}, Run: func(m *forth.Machine) {
 			hold(m, []byte(unsigned(m, m.PopUnsignedDouble())))
 			m.Push(0, 0)
 		}},
@@ -50,7 +50,7 @@ var numberWords = []forth.Word{
 		Example: "0. <# #s #> type", Prints: "0", Forth: "2drop (picture-end) (held) @ -  (held) @ (held-before) @ -"},
 	{Name: ">number", Effect: "( ud addr u -- ud' addr' u' )", Help: "Add the digits at the start of a string to ud, and give what is left of the string.",
 		Example: `0. s" 12kg" >number type drop .`, Prints: "kg12 ",
-		Run: toNumber},
+		Arity: forth.Arity{In: 4, Out: 4}, Run: toNumber},
 	{Name: "(picture)", Hidden: true, Buffer: pictureSize},
 	{Name: "(picture-end)", Hidden: true, Forth: "(picture) 1024 +"},
 	{Name: "(held)", Hidden: true, Buffer: 8},

@@ -4,8 +4,13 @@ package words
 // runs them in a few nanoseconds, which is less than a trip to Go takes.
 const (
 	// A short copy is two pieces, from each end, that may overlap. Both are read before either is written.
+	// A longer one goes upward by cells, and ends with a last cell that was read first.
 	moveShortcut = `dup 16 u> if
-			dup 32 u> if (go) exit then
+			dup 32 u> if
+				dup 256 u> if (go) exit then  over 3 pick - over u< if (go) exit then
+				8 - >r  over r@ + @  over r@ +  2swap
+				0 begin  2 pick over + @  2 pick 2 pick + !  8 + dup r@ u< 0= until
+				drop 2drop rdrop ! exit then
 			>r over 2@ 3 roll r@ + 16 - 2@ 4 pick r> + 16 - 2! rot 2! exit then
 		dup 7 u> if >r over @ rot r@ + 8 - @ rot tuck r> + 8 - ! ! exit then
 		dup 3 u> if >r over ul@ rot r@ + 4 - ul@ rot tuck r> + 4 - l! l! exit then
@@ -15,17 +20,20 @@ const (
 	cmoveShortcut     = "over 3 pick - over u< if (go) else move then"
 	cmoveDownShortcut = "2 pick 2 pick - over u< if (go) else move then"
 
-	fillShortcut = `over 128 u> if (go) exit then
+	fillShortcut = `over 256 u> if (go) exit then
 		over 8 u< if rot rot over + swap ?do dup i c! loop drop exit then
 		255 and 0x0101010101010101 * >r  over + 8 -  r@ over !
 		swap begin 2dup u> while r@ over ! 8 + repeat 2drop rdrop`
 
 	// Like the Go, it fails on an invalid string even where the first bytes decide.
-	compareShortcut = `2 pick over or 32 u< 0= if (go) exit then
+	compareShortcut = `2 pick over min 48 u< 0= if (go) exit then
 		dup if 2dup + 1- c@ drop then  2 pick if 2over + 1- c@ drop then
 		rot 2dup - >r min
 		0 ?do over i + c@ over i + c@ - dup if nip nip 0< 1 or unloop rdrop exit then drop loop
 		2drop r> dup 0< swap 0> swap -`
+
+	trimShortcut = `dup 64 u> if (go) exit then
+		dup if over c@ drop then  begin dup while 2dup + 1- c@ 32 = while 1- repeat then`
 
 	equalShortcut = "2 pick over = if compare 0= else 2drop 2drop 0 then"
 

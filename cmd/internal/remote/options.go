@@ -48,7 +48,10 @@ func (o *Options) Validate() error {
 			return fmt.Errorf("--%s is for a board, and needs --port", name)
 		}
 	}
-	if names := board.DialectNames(); o.Dialect != "" && !slices.Contains(names, strings.ToLower(o.Dialect)) {
+	if o.Dialect == "" {
+		return nil // describing the dialects would slow every start
+	}
+	if names := board.DialectNames(); !slices.Contains(names, strings.ToLower(o.Dialect)) {
 		return fmt.Errorf("unknown dialect %q: choose one of %s", o.Dialect, strings.Join(names, ", "))
 	}
 	return nil

@@ -71,6 +71,7 @@ type Body struct {
 
 	Primitive bool   // the lowering knows it by its Name
 	Host      func() // beside Primitive: for the cases that the lowering leaves to Go
+	Arity     Arity  // of Host, if it is fixed
 
 	Builtin   bool // its inner steps stay out of backtraces
 	Macro     bool // inlined wherever a return address of its own would show
@@ -78,6 +79,14 @@ type Body struct {
 
 	Entry   int32   // its site in the engine, or 0
 	Summary Summary // cached by the lowering
+}
+
+// An Arity counts the cells and floats that a Go function takes and gives.
+type Arity struct{ In, Out, FloatsIn, FloatsOut int }
+
+// IsValid reports whether the lowering has registers enough for the arity.
+func (a Arity) IsValid() bool {
+	return max(uint(a.In), uint(a.Out), uint(a.FloatsIn), uint(a.FloatsOut)) <= 6
 }
 
 // A Summary is what inlining needs to know about a body.
@@ -89,6 +98,7 @@ type Summary struct {
 	Growth        int   // return-stack cells it leaves
 	Irregular     bool  // Growth depends on the path taken
 	Wild          bool  // it calls words that may move return addresses
+	Executes      bool  // one reason is that it runs tokens
 }
 
 // IsNumber reports whether the body is a macro that only pushes Ops[0].N, as a

@@ -27,13 +27,15 @@ const trial = 256
 
 // Options configure an Engine.
 type Options struct {
-	lower.Options
-	Native     bool  // use machine code for whatever runs long enough
-	Eager      bool  // ...or for everything
-	Quantum    int64 // fuel between polls, at most ir.Quantum; 0 polls at every call, return and loop
-	CodeBudget int   // instructions, past which code is made small rather than fast
-	Poll       func()
-	Fault      func(Fault) // must not return
+	Memory      int  // bytes
+	Narrow      bool // 16-bit cells
+	Unoptimised bool
+	Native      bool  // use machine code for whatever runs long enough
+	Eager       bool  // ...or for everything
+	Quantum     int64 // fuel between polls, at most ir.Quantum; 0 polls at every call, return and loop
+	CodeBudget  int   // instructions, past which code is made small rather than fast
+	Poll        func()
+	Fault       func(Fault) // must not return
 }
 
 // An Engine holds one machine's stacks, memory and code.
@@ -47,9 +49,11 @@ type Engine struct {
 	native  *native.Compiler // nil if it is not used
 	sites   []site
 	free    []int32
-	linked  int   // instructions in all units
-	garbage int   // instructions that were forgotten since the last collection
-	current place // where the innermost word stopped, if the return stack does not tell
+	guards  map[*code.Body][]guard // by the word that they guess
+	linked  int                    // instructions in all units
+	garbage int                    // instructions that were forgotten since the last collection
+	upsets  int                    // counts what an Assist must not do: runs and collections
+	current place                  // where the innermost word stopped, if the return stack does not tell
 }
 
 // Regions is the memory that an engine holds outside the Go heap.
@@ -73,7 +77,7 @@ func New(options Options) (*Engine, error) {
 	if err != nil {
 		return nil, errors.Join(err, arena.Release(stacks))
 	}
-	e := &Engine{options: options, lowerer: lower.Lowerer{Options: options.Options}, sites: make([]site, halt+1)}
+	e := &Engine{options: options, sites: make([]site, halt+1), guards: map[*code.Body][]guard{}}
 	e.Memory, e.Code, e.Fuel, e.SiteBase = memory, make([]*ir.Instr, halt+1), options.Quantum, 0x5000_0000
 	if options.Narrow {
 		e.SiteBase = 0x4000
@@ -86,8 +90,9 @@ func New(options Options) (*Engine, error) {
 	}
 	e.regions = Regions{memory, stacks, &native.Space{}}
 	if options.Native && !options.Narrow {
-		e.native = native.New(&e.State, e.regions.code)
+		e.native = native.New(&e.State, e.regions.code, e)
 	}
+	e.lowerer.Options = lower.Options{Memory: options.Memory, Narrow: options.Narrow, Unoptimised: options.Unoptimised, Native: e.IsNative()}
 	return e, nil
 }
 
@@ -109,6 +114,7 @@ func (e *Engine) Enter() (floor int) {
 	if returns.Top >= returns.Limit { // or the floor would be above the limit
 		e.options.Fault(Fault{Kind: Overflow, Stack: ir.Returns})
 	}
+	e.upsets++
 	floor, returns.Floor = returns.Floor, returns.Top
 	returns.Cells[returns.Top] = e.SiteBase + halt
 	returns.Top++
@@ -131,24 +137,21 @@ func (e *Engine) Run(body *code.Body) {
 	// Short runs stay portable: emitting machine code would cost more than it saves.
 	hot := e.options.Eager
 	for {
-		e.current = place{}
 		switch stop.Reason {
 		case ir.ToHost:
-			stop.Reason = e.callHost(stop.Site)
-			if stop.Reason == ir.ToSite && (e.Fuel < 0 || e.Interrupted.Load()) {
-				e.current = e.sites[stop.Site].caller()
-			}
+			stop.Reason = e.CallHost(stop.Site)
+		case ir.AtAssist:
+			e.Assist(stop.Site, stop.PC)
+			stop = e.interpret(stop)
+			continue
 		case ir.AtTick:
-			unit := e.sites[stop.Site].unit
-			e.current, stop.Site = place{unit, unit.Notes[stop.PC].Origin}, unit.Site
+			stop.Site = e.sites[stop.Site].unit.Site
 		case ir.AtFault:
 			e.options.Fault(e.diagnose(e.sites[stop.Site].unit, int(stop.PC)))
 		}
 		if e.Fuel < 0 || e.Interrupted.Load() {
 			hot = true
-			e.checkStacks()
-			e.Fuel = e.options.Quantum
-			e.options.Poll()
+			e.refuel(stop)
 		}
 		if stop.Reason == ir.ToCaller {
 			stop.Site = e.popSite()
@@ -171,27 +174,28 @@ func (e *Engine) Run(body *code.Body) {
 	}
 }
 
-// callHost runs the Go function that returns to a site. Its return address is on
-// the stack meanwhile, for backtraces and to keep its code from being collected.
-func (e *Engine) callHost(site int32) ir.Reason {
-	returns := &e.Stacks[ir.Returns]
-	top, address := returns.Top, e.SiteBase+int64(site)
-	returns.Cells[top], returns.Top = address, top+1
-	e.Fuel--
-	if e.sites[site].host(); returns.Top != top+1 || returns.Cells[top] != address {
-		return ir.ToCaller
+// refuel does what running code leaves until its fuel is spent.
+func (e *Engine) refuel(stop ir.Stop) {
+	switch stop.Reason {
+	case ir.FromHost:
+		e.current = e.sites[stop.Site].caller()
+	case ir.AtTick:
+		unit := e.sites[stop.Site].unit
+		e.current = place{unit, unit.Notes[stop.PC].Origin}
 	}
-	returns.Top = top
-	return ir.ToSite
+	e.checkStacks()
+	e.Fuel = e.options.Quantum
+	e.options.Poll()
+	e.current = place{}
 }
 
 func (e *Engine) interpret(from ir.Stop) ir.Stop {
 	in := e.Code[from.Site]
-	if from.Reason == ir.AtTick {
+	if from.Reason >= ir.AtTick {
 		in = &e.sites[from.Site].unit.Code[from.PC+1]
 	}
 	stop, in := e.Interpret(from.Site, in)
-	if stop.Reason == ir.AtTick || stop.Reason == ir.AtFault {
+	if stop.Reason >= ir.AtTick {
 		first := &e.sites[stop.Site].unit.Code[0]
 		stop.PC = int32((uintptr(unsafe.Pointer(in)) - uintptr(unsafe.Pointer(first))) / unsafe.Sizeof(*in))
 	}

@@ -14,6 +14,8 @@ type site struct {
 	unit *ir.Unit   // nil until an entry is first run
 	call int        // the instruction before the place
 	host func()     // what that calls, if it is Go
+
+	resume bool // it is an ir.Resume, and has no call
 }
 
 // caller returns the operation whose call comes back to the site.
@@ -50,14 +52,22 @@ func (e *Engine) Entry(body *code.Body) int32 {
 	return body.Entry
 }
 
-// Lower returns the code that body would run, unlinked.
-func (e *Engine) Lower(body *code.Body) *ir.Unit {
-	return e.lowerer.Lower(body, e.linked > e.options.CodeBudget)
+// Listing returns the code that body would run, as text.
+func (e *Engine) Listing(body *code.Body) string {
+	unit := e.lower(body)
+	for _, r := range unit.Resumes {
+		e.free = append(e.free, r.Site)
+	}
+	return unit.String()
+}
+
+func (e *Engine) lower(body *code.Body) *ir.Unit {
+	return e.lowerer.Lower(machine{e}, body, e.linked > e.options.CodeBudget)
 }
 
 // link gives an entry its code.
 func (e *Engine) link(entry int32) {
-	unit := e.Lower(e.sites[entry].body)
+	unit := e.lower(e.sites[entry].body)
 	unit.Site = entry
 	e.linked += len(unit.Code) + len(unit.Frames)
 	for pc := range unit.Code {
@@ -70,12 +80,21 @@ func (e *Engine) link(entry int32) {
 			e.Code[in.Aux] = &unit.Code[pc+1]
 		}
 	}
+	for _, r := range unit.Resumes {
+		if r.PC < 0 {
+			e.free = append(e.free, r.Site)
+		} else {
+			e.sites[r.Site], e.Code[r.Site] = site{unit: unit, resume: true}, &unit.Code[r.PC]
+		}
+	}
+	e.noteGuards(unit)
 	e.sites[entry].unit, e.Code[entry] = unit, &unit.Code[0]
 }
 
 // Forget lets the code of body go, once it is no longer running.
 func (e *Engine) Forget(body *code.Body) {
 	body.Forgotten = true
+	e.spoilGuards(body)
 	if body.Entry != 0 {
 		e.garbage++
 		if unit := e.sites[body.Entry].unit; unit != nil {
@@ -91,6 +110,7 @@ func (e *Engine) Collect(force bool) {
 		return
 	}
 	e.garbage = 0
+	e.upsets++
 	live := e.liveEntries()
 	emitted := false
 	for n := halt + 1; n < len(e.sites); n++ {
@@ -105,6 +125,7 @@ func (e *Engine) Collect(force bool) {
 			*s, e.Code[n], e.free = site{}, nil, append(e.free, int32(n))
 		}
 	}
+	e.dropGuards(live)
 	if emitted {
 		e.native.Reset() // machine code is only a cache, and none is running while Go does
 	}
@@ -146,6 +167,7 @@ func (e *Engine) liveEntries() []bool {
 // already uses it keeps the old behaviour; its token needs the new Entry.
 func (e *Engine) Invalidate(body *code.Body) {
 	if body.Entry != 0 {
+		e.spoilGuards(body)
 		old := *body
 		e.sites[body.Entry].body, body.Entry = &old, 0
 		e.Forget(&old)

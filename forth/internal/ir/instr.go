@@ -72,7 +72,7 @@ const (
 	Mod      // ! floored
 	DivImm   // floored, by Imm > 2
 	ModImm
-	UDivWide // ! the double A B, by register Aux
+	UDivWide // ! the double A B, by register Aux; first, register Imm gets the remainder
 	Wrap16   // A, sign-extended from 16 bits (which only the portable engine runs)
 	Set      // -1 if condition Aux holds of A and B, else 0
 	SetImm   // the same, of A and Imm
@@ -100,8 +100,14 @@ const (
 	Store16
 	Store32
 	Store64
-	StoreAt  // D, to the address of a LoadAt
-	Poke     // D, to the place of a Peek
+	StoreAt // D, to the address of a LoadAt
+	Poke    // D, to the place of a Peek
+	// Likewise, of the number in Aux.
+	Store8Imm
+	Store64Imm
+	StoreAtImm
+	PokeImm
+
 	Need     // ! stack B must hold Imm cells
 	Adjust   // ! move the top of stack B by Imm
 	SetDepth // ! pop the depth that stack B is to have
@@ -115,18 +121,33 @@ const (
 	Host    // a Go function
 	Return
 
-	Tick // burn fuel: at a loop's head, and now and then in long code
+	// Control comes back with the temporaries as they were, and nothing else assumed to be in memory.
+	Tick   // burn fuel: at a loop's head, and now and then in long code
+	Assist // a Go function of fixed arity, with the tops of data and floats raised by Slide and Aux meanwhile
 
 	// Jumps go to the instruction Aux after this one. Loops jump to a Tick.
 	Jump
 	Loop            // D++, and jump unless D = A
 	LoopImm         // D++, and jump unless D = Imm
 	PlusLoop        // D += A, and jump unless that crossed the limit B
+	PlusLoopImm     // likewise by Imm
 	LoopInPlace     // ! Slide, then Loop with index and limit on the return stack
 	PlusLoopInPlace // ! likewise by A, with cells narrower by Imm bits
 	JumpIf          // JumpIf+c jumps if condition c holds of A and B
 	JumpIfImm       = JumpIf + Op(conditions)
 )
+
+// Keeps reports whether a temporary may be used after an Assist. Its Imm has a
+// bit for each of the first 32 of either class.
+func (in *Instr) Keeps(r Reg) bool { return KeepBit(r)&^in.Imm == 0 }
+
+// KeepBit returns the bit of a temporary for Keeps, or 0 if it is always kept.
+func KeepBit(r Reg) int64 {
+	if r.IsFloat() {
+		return 1 << (32 + r - FirstFloat)
+	}
+	return int64(uint32(1) << (r - FirstTemp))
+}
 
 // Tail is the Aux of a Call or Execute that leaves no return address.
 const Tail = -1
@@ -136,6 +157,17 @@ func (op Op) Computes() bool { return op <= Depth }
 
 // Jumps reports whether Aux is the distance to another instruction.
 func (op Op) Jumps() bool { return op >= Jump }
+
+// FallsThrough reports whether the next instruction may run after this one.
+func (in *Instr) FallsThrough() bool {
+	switch in.Op {
+	case Call, Execute:
+		return in.Aux != Tail
+	case Return, Fault, Jump:
+		return false
+	}
+	return true
+}
 
 // Branch splits a conditional jump into JumpIf or JumpIfImm, and its condition.
 // Other operations are returned as they are.

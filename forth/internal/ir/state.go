@@ -63,7 +63,7 @@ type State struct {
 type Stop struct {
 	Reason Reason
 	Site   int32
-	PC     int32 // for AtTick and AtFault: an instruction in the unit of Site
+	PC     int32 // from AtTick on: an instruction in the unit of Site
 }
 
 // A Reason says what a Stop asks of Go.
@@ -73,7 +73,9 @@ type Reason uint8
 const (
 	ToSite   Reason = iota // go on at Site: it has no code, or the fuel ran out
 	ToHost                 // run the Go function that returns to Site
+	FromHost               // it has run: go on at Site
 	ToCaller               // return, which the engine could not do by itself
 	AtTick                 // the fuel ran out in a loop
+	AtAssist
 	AtFault
 )

@@ -180,7 +180,11 @@ func (l *Lowerer) divideWide() {
 	divisor := l.pop(ir.Data)
 	low, high := l.pop2(ir.Data)
 	in := ir.Instr{Op: ir.UDivWide, A: l.reg(low), B: l.reg(high), Aux: int32(l.reg(divisor))}
-	l.push(ir.Data, l.compute(in, false, in.A, in.B))
+	remainder := l.newTemp(false)
+	in.Imm = int64(remainder)
+	quotient := l.compute(in, false, in.A, in.B)
+	l.push(ir.Data, register(remainder))
+	l.push(ir.Data, quotient)
 }
 
 // compare lowers Equal, Less or Below.

@@ -7,13 +7,14 @@ import (
 
 // Sizes, in operations, that decide what is inlined.
 const (
-	callSize  = 4
-	smallBody = 30   // inlined until the unit is huge
-	largeBody = 250  // inlined until the unit is large
-	largeUnit = 1000 //
-	hugeUnit  = 5000
-	shortTail = 6 // steps before a return that each path gets a copy of
-	selfDepth = 2 // copies of a small recursive word within itself
+	callSize   = 4
+	smallBody  = 30   // inlined until the unit is huge
+	framedBody = 60   // the same as largeBody, for a word that is not tame
+	largeBody  = 250  // inlined until the unit is large
+	largeUnit  = 1000 //
+	hugeUnit   = 5000
+	shortTail  = 6 // steps before a return that each path gets a copy of
+	selfDepth  = 2 // copies of a small recursive word within itself
 )
 
 // A step is an operation once inlining is done. Labels are numbered through the
@@ -22,37 +23,51 @@ type step struct {
 	kind   code.Kind
 	rule   uint8 // of a call: the primitive, or 0
 	tail   bool  // a call that leaves no return address
+	rare   bool  // seldom reached; of a label, some paths to it are
 	callee int32 // its frame
 	after  int32 // a label that is to follow it, or 0
 	n      int64
 	origin ir.Origin
 }
 
-// Further kinds of step make and drop n locals.
+// Further kinds of step.
 const (
-	openLocals = code.ToFloatLocal + 1 + iota
-	closeLocals
+	openLocals  = code.ToFloatLocal + 1 + iota // make n locals
+	closeLocals                                // drop them
+	mayResume                                  // from now on, something may return to label n
+	dropAddress                                // from the return stack, where it has just been seen
+	isToken                                    // pop a cell, and push whether it is the token n
 )
 
+// A resume is a label that has a site of its own.
+type resume struct {
+	site  int32
+	label int64
+}
+
 type inliner struct {
+	machine  Machine
+	small    bool
+	optimise bool
+	framing  bool // words that are not tame are inlined too
+
 	steps, spare []step
 	frames       []ir.Frame
+	resumes      []resume
 	labels       int
-	small        bool
-	optimise     bool
 	places       []int // by label
 }
 
 const noFrame = -1
 
-// flatten returns the steps of body as a word of its own.
-func (f *inliner) flatten(body *code.Body, optimise bool) []step {
-	f.steps, f.frames, f.labels, f.optimise = f.steps[:0], f.frames[:0], 0, optimise
+// flatten makes the steps of body as a word of its own.
+func (f *inliner) flatten(body *code.Body) {
+	f.steps, f.frames, f.resumes, f.labels = f.steps[:0], f.frames[:0], f.resumes[:0], 0
 	origin := ir.Origin{Frame: f.newFrame(body, ir.Origin{Frame: noFrame}), Op: -1}
 	switch {
 	case !body.Macro && body.Host == nil:
 		f.expand(body, origin.Frame, origin, true)
-	case optimise && isDoesChild(body):
+	case f.optimise && isDoesChild(body):
 		// However the action treats its return address, it has the child's.
 		origin.Op = 1
 		f.add(origin, step{kind: code.Literal, n: body.Ops[0].N})
@@ -69,11 +84,7 @@ func (f *inliner) flatten(body *code.Body, optimise bool) []step {
 		f.add(origin, step{kind: code.Local}, primitiveStep(">r"), step{kind: closeLocals, n: 1})
 	}
 	f.add(origin, step{kind: code.Exit})
-	if optimise && f.labels > 0 {
-		f.invertLoops()
-		f.threadJumps()
-	}
-	return f.steps
+	f.reshape()
 }
 
 func (f *inliner) newFrame(body *code.Body, caller ir.Origin) int32 {
@@ -107,6 +118,8 @@ func (f *inliner) call(callee *code.Body, origin ir.Origin) {
 		f.steps = append(f.steps, step{kind: code.Call, rule: summarise(callee).Rule, origin: origin})
 	case callee.Host != nil || !f.worthInlining(callee, origin):
 		f.add(origin, step{kind: code.Call, rule: summarise(callee).Rule, callee: f.newFrame(callee, origin)})
+	case !callee.Macro && callee.Summary.Wild:
+		f.expandFramed(callee, origin)
 	case callee.Builtin || callee.IsNumber():
 		f.expand(callee, noFrame, origin, false)
 	case origin.Op < 0: // a macro as a word of its own
@@ -134,13 +147,30 @@ func (f *inliner) worthInlining(callee *code.Body, origin ir.Origin) bool {
 		}
 	}
 	switch s := summarise(callee); {
-	case !isTame(s) || copies > selfDepth:
+	case !s.Done || !isBalanced(s) || copies > selfDepth:
 		return false
+	case s.Wild:
+		return f.framing && s.Executes && s.Size <= framedBody && copies == 0 && size < largeUnit
 	case s.Size <= smallBody:
 		return size < hugeUnit
 	default:
-		return s.Size <= largeBody && copies == 0 && size < largeUnit
+		return s.Size <= largeBody && copies <= 1 && size < largeUnit
 	}
+}
+
+// expandFramed inlines a word along with its return address, which something that
+// it calls might move. If that is still in place at the end, no return is needed.
+func (f *inliner) expandFramed(body *code.Body, origin ir.Origin) {
+	site, address := f.machine.Reserve()
+	moved := f.newLabels(3)
+	resumed, done := moved+1, moved+2
+	f.resumes = append(f.resumes, resume{site, resumed})
+	f.add(origin, step{kind: mayResume, n: resumed}, step{kind: code.Literal, n: address}, primitiveStep(">r"))
+	f.expand(body, f.newFrame(body, origin), origin, false)
+	f.add(origin, primitiveStep("r@"), step{kind: code.Literal, n: address}, primitiveStep("="),
+		step{kind: code.JumpIfZero, n: moved}, step{kind: dropAddress}, step{kind: code.Jump, n: done},
+		step{kind: code.Label, n: moved}, step{kind: code.Exit, rare: true},
+		step{kind: code.Label, n: resumed}, step{kind: code.Label, n: done, rare: true})
 }
 
 // expand adds the operations of body. With no frame of their own, they count as

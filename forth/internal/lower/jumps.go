@@ -1,10 +1,6 @@
 package lower
 
-import (
-	"slices"
-
-	"github.com/r8forth/r8forth/forth/internal/ir"
-)
+import "github.com/r8forth/r8forth/forth/internal/ir"
 
 func (l *Lowerer) emitJump(in ir.Instr, t *label) {
 	l.jumps, t.jumpedTo = append(l.jumps, jump{len(l.unit.Code), t}), true
@@ -14,38 +10,6 @@ func (l *Lowerer) emitJump(in ir.Instr, t *label) {
 func (l *Lowerer) dropLast() {
 	last := len(l.unit.Code) - 1
 	l.unit.Code, l.unit.Notes = l.unit.Code[:last], l.unit.Notes[:last]
-}
-
-// shortenJumpsTo comes before a label that follows a jump. It removes that jump
-// if it is to the label, or if a conditional one to the label leaps over it.
-func (l *Lowerer) shortenJumpsTo(t *label) {
-	code, n := l.unit.Code, len(l.jumps)-1
-	if n < 0 || l.jumps[n].pc != len(code)-1 || code[len(code)-1].Op != ir.Jump || l.settled == len(code) {
-		return
-	}
-	if last := l.jumps[n]; last.target != t {
-		if n == 0 || l.jumps[n-1] != (jump{last.pc - 1, t}) || l.settled >= last.pc || code[last.pc-1].Op < ir.JumpIf {
-			return
-		}
-		op, cond := code[last.pc-1].Op.Branch()
-		code[last.pc-1].Op, l.jumps[n-1].target = op+ir.Op(cond.Not()), last.target
-	}
-	l.jumps = l.jumps[:n]
-	l.dropLast()
-}
-
-// resolveJumps fills in the distances, and lets no jump lead to another, or to a return.
-func (l *Lowerer) resolveJumps() {
-	code := l.unit.Code
-	for _, j := range slices.Backward(l.jumps) {
-		in, target := &code[j.pc], j.target.pc
-		if target > j.pc && code[target].Op == ir.Jump {
-			target += int(code[target].Aux)
-		}
-		if in.Aux = int32(target - j.pc); in.Op == ir.Jump && code[target].Op == ir.Return {
-			*in = code[target]
-		}
-	}
 }
 
 func (l *Lowerer) jump(t *label) {
@@ -69,7 +33,7 @@ func (l *Lowerer) jumpIfZero(t *label) {
 	if test.Op == ir.Set {
 		keep = append(keep, &test.B)
 	}
-	if l.meet(t, keep...) || l.isExact() {
+	if !l.mayAnchor(t) && (l.meet(t, keep...) || l.isExact()) {
 		l.emitJump(jumpOn(test), t)
 		return
 	}
@@ -143,9 +107,9 @@ func (l *Lowerer) loop(t *label) {
 // prepareLoop checks that there is a loop to end, unless the instruction will.
 // That must not slide upward, since leaving a loop burns no fuel to answer for it.
 func (l *Lowerer) prepareLoop(t *label, operands int) {
-	if !t.plain {
+	if !t.plain && l.stacks[ir.Returns].height() < 2 {
 		l.need(ir.Returns, 2)
-	} else if l.stacks[ir.Data].height() > operands {
+	} else if t.plain && l.stacks[ir.Data].height() > operands {
 		l.flush()
 	}
 }
@@ -153,12 +117,17 @@ func (l *Lowerer) prepareLoop(t *label, operands int) {
 func (l *Lowerer) plusLoop(t *label) {
 	l.need(ir.Data, 1)
 	l.prepareLoop(t, 1)
-	in := ir.Instr{Op: ir.PlusLoop, A: l.reg(l.pop(ir.Data))}
-	if l.meet(t, &in.A) {
+	step := l.pop(ir.Data)
+	in, keep := ir.Instr{Op: ir.PlusLoopImm, Imm: step.n}, []*ir.Reg(nil)
+	if !step.isSmall() || t.plain {
+		in = ir.Instr{Op: ir.PlusLoop, A: l.reg(step)}
+		keep = append(keep, &in.A)
+	}
+	if l.meet(t, keep...) {
 		in.D, in.B = l.item(ir.Returns, 0).reg, l.item(ir.Returns, 1).reg
 	} else {
 		in.Op = ir.PlusLoopInPlace
-		in.B = l.spill(&in.A)
+		in.B = l.spill(keep...)
 		if l.Narrow {
 			in.Imm = 48
 		}

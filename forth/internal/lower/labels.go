@@ -16,12 +16,16 @@ import (
 // and loop invariants stay what they are, and only what varies takes a register.
 type label struct {
 	isLoop  bool
-	varying [ir.Stacks]uint64 // by depth: items that get a temporary of their own
-	plain   bool              // the paths meet with the real stacks up to date
+	anchors bool // a path that has made a call reloads its values, so that the others need not store theirs
+
+	varying   [ir.Stacks]uint64 // by depth: items that get a temporary of their own
+	unchecked [ir.Stacks]bool   // a later path may come with fewer cells known to be there
+	plain     bool              // the paths meet with the real stacks up to date
+	fromBelow bool              // only later steps lead here
 
 	reached, jumpedTo, placed bool
 	state                     state
-	pc                        int
+	pc                        int // or -1 if no path leads here
 }
 
 type jump struct {
@@ -40,41 +44,45 @@ func (l *Lowerer) planLabels(steps []step, count int) {
 	for i := range labels {
 		labels[i] = label{state: labels[i].state}
 	}
-	for _, s := range steps {
-		switch s.kind {
-		case code.Label:
-			labels[s.n].placed = true
-		case code.Jump, code.JumpIfZero:
-			labels[s.n].isLoop = labels[s.n].isLoop || labels[s.n].placed
-		case code.Loop:
-			labels[s.n].isLoop = true
-			labels[s.n].varying[ir.Returns] |= loopIndex
-		case code.PlusLoop:
-			labels[s.n].isLoop = true
-			labels[s.n].varying[ir.Returns] |= loopIndex | loopLimit
+	for i, s := range steps {
+		if s.kind == code.Label {
+			labels[s.n].placed, labels[s.n].pc = true, i
+		} else if s.kind.Jumps() {
+			labels[s.n].isLoop = labels[s.n].isLoop || labels[s.n].placed || s.kind >= code.Loop
+		}
+	}
+	loopStart := len(steps)
+	for i, s := range slices.Backward(steps) {
+		switch {
+		case s.kind == code.Label:
+			labels[s.n].anchors = !labels[s.n].isLoop && (s.rare || loopStart < i)
+		case s.kind.Jumps():
+			loopStart = min(loopStart, labels[s.n].pc)
+			labels[s.n].varying[ir.Returns] |= loopItems[s.kind]
 		}
 	}
 	l.labels = labels
 }
 
+var loopItems = [...]uint64{code.Loop: loopIndex, code.PlusLoop: loopIndex | loopLimit}
+
 func (t *label) restart(plain bool) {
-	t.reached, t.jumpedTo, t.placed, t.plain = false, false, false, t.plain || plain
+	t.reached, t.jumpedTo, t.placed = false, false, false
+	t.plain, t.fromBelow = t.plain || plain, t.fromBelow || plain && t.isLoop
 }
 
 func (l *Lowerer) place(t *label) {
 	switch {
 	case l.dead:
-		l.shortenJumpsTo(t)
 	case !t.jumpedTo && !t.isLoop:
 		return
 	case !l.meet(t):
 		l.flush()
 	}
-	if !t.reached && t.isLoop {
-		t.plain, t.reached = true, true // entered from below
-	}
+	t.reached = t.reached || t.fromBelow
 	l.dead, t.placed, t.pc = !t.reached, true, len(l.unit.Code)
 	if l.dead {
+		t.pc = -1
 		return
 	}
 	if t.plain {
@@ -88,9 +96,23 @@ func (l *Lowerer) place(t *label) {
 	}
 }
 
+// enterFromOutside makes a label a place where code may start with nothing assumed.
+func (l *Lowerer) enterFromOutside(t *label) {
+	if t.placed && !t.reached {
+		t.fromBelow, l.replanned = true, true
+	}
+	t.reached, t.jumpedTo, t.plain = true, true, true
+}
+
 // meet makes the state that of the label, keeping the operands of the jump. If
 // the label is plain it does nothing, and returns false.
 func (l *Lowerer) meet(t *label, keep ...*ir.Reg) bool {
+	if t.placed && !t.reached {
+		l.enterFromOutside(t)
+	}
+	if l.mayAnchor(t) {
+		l.anchor(t)
+	}
 	first := !t.reached
 	if t.reached = true; first && l.topIsLikelyToVary(t) {
 		t.varying[ir.Data] |= 1
@@ -99,12 +121,39 @@ func (l *Lowerer) meet(t *label, keep ...*ir.Reg) bool {
 	case t.plain:
 	case first && l.separate(t):
 		t.state.set(&l.state)
+		for k, unchecked := range t.unchecked {
+			if st := &t.state.stacks[k]; unchecked {
+				st.checked = -st.height()
+			}
+		}
 	case first || !l.canMatch(t) || !l.widen(t):
 		t.plain, l.replanned = true, true
 	default:
 		l.match(t, keep)
 	}
 	return !t.plain
+}
+
+// mayAnchor reports whether this path has moved the real stacks since the label's first path left it.
+func (l *Lowerer) mayAnchor(t *label) bool {
+	return t.anchors && t.reached && !t.plain && l.epoch > t.state.epoch
+}
+
+// anchor moves the real tops to where they are at the label, taking the depths to
+// be the same there. Should they differ, the tops may now be below the floors.
+func (l *Lowerer) anchor(t *label) {
+	slides := [ir.Stacks]int{ir.Data: int(int8(l.spill()))}
+	for k := range ir.Stacks {
+		st, height := &l.stacks[k], t.state.stacks[k].height()
+		if slides[k] != height {
+			l.emit(ir.Instr{Op: ir.Adjust, B: k, Imm: int64(slides[k] - height)})
+		}
+		st.bottom, st.checked = min(height, 0), -height
+		for position := range height {
+			l.push(k, untouched(k, position))
+		}
+	}
+	l.epoch = t.state.epoch
 }
 
 // topIsLikelyToVary guesses, so that most units need only one pass: a loop works on
@@ -153,8 +202,7 @@ func (l *Lowerer) separate(t *label) bool {
 
 func (l *Lowerer) canMatch(t *label) bool {
 	for k := range l.stacks {
-		mine, theirs := &l.stacks[k], &t.state.stacks[k]
-		if mine.height() != theirs.height() || t.placed && mine.checked < theirs.checked {
+		if l.stacks[k].height() != t.state.stacks[k].height() {
 			return false
 		}
 	}
@@ -203,7 +251,11 @@ func (l *Lowerer) match(t *label, keep []*ir.Reg) {
 	}
 	t.eachVarying(func(k ir.Reg, depth int) { *l.item(k, depth) = *t.state.item(k, depth) })
 	for k := range l.stacks {
-		theirs := &t.state.stacks[k]
-		theirs.checked = min(theirs.checked, l.stacks[k].checked)
+		mine, theirs := &l.stacks[k], &t.state.stacks[k]
+		if checked := max(mine.checked, -mine.height()); checked < theirs.checked {
+			if theirs.checked = checked; t.placed {
+				t.unchecked[k], l.replanned = true, true
+			}
+		}
 	}
 }

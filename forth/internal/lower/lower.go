@@ -19,10 +19,22 @@ type Options struct {
 	Memory      int  // bytes of data space
 	Narrow      bool // 16-bit cells
 	Unoptimised bool // no inlining, and the real stacks are exact after every step
+	Native      bool // the code is likely to become machine code, where calls cost more than other steps
+}
+
+// A Machine is what the lowering asks about the engine that will run its code.
+type Machine interface {
+	// Cell returns what is now at a valid address.
+	Cell(address int64) int64
+	// Word returns what a token now stands for, or nil.
+	Word(token int64) *code.Body
+	// Reserve returns an unused site, and its return address.
+	Reserve() (site int32, address int64)
 }
 
 const (
 	maxPasses = 16  // after which all labels give up keeping values in registers
+	maxRounds = 4   // of guessing what a guessed word will execute in turn
 	longRun   = 200 // instructions that burn fuel even with no loop, so that an interrupt is soon seen
 )
 
@@ -33,9 +45,12 @@ type Lowerer struct {
 	state
 	inliner inliner
 	unit    ir.Unit
+	layout  layout
 	step    *step
+	at      int // its index
 	labels  []label
 	jumps   []jump
+	guesses []guess
 	aside   state // while a jump's own path is lowered
 	moves   []move
 
@@ -48,36 +63,54 @@ type Lowerer struct {
 }
 
 // Lower returns the register code of body. If it is to be small, as little as possible is inlined.
-func (l *Lowerer) Lower(body *code.Body, small bool) *ir.Unit {
-	l.inliner.small = small
-	optimise := !l.Unoptimised && !l.Narrow
-	steps := l.inliner.flatten(body, optimise)
-	l.planLabels(steps, l.inliner.labels)
-	for pass := 0; pass == 0 || l.replanned; pass++ {
-		for i := range l.labels {
-			l.labels[i].restart(!optimise || pass >= maxPasses || len(steps) > 4*hugeUnit)
+func (l *Lowerer) Lower(m Machine, body *code.Body, small bool) *ir.Unit {
+	f := &l.inliner
+	f.machine, f.small, f.optimise, f.framing = m, small, !l.Unoptimised && !l.Narrow, l.Native
+	f.flatten(body)
+	l.settlePlans()
+	for range maxRounds {
+		if l.guesses = slices.DeleteFunc(l.guesses, guess.isUseless); len(l.guesses) == 0 {
+			break
 		}
-		l.pass(steps)
+		f.inlineGuesses(l.guesses)
+		l.settlePlans()
 	}
-	l.resolveJumps()
 	u := &l.unit
+	u.Resumes = nil
+	for _, r := range f.resumes {
+		u.Resumes = append(u.Resumes, ir.Resume{Site: r.site, PC: l.labels[r.label].pc})
+	}
+	l.layout.arrange(u, l.jumps)
 	// The portable engine points just before where it is going, so there must be room there.
 	padded := slices.Concat([]ir.Instr{{Op: ir.Fault}}, u.Code)
 	return &ir.Unit{
 		Code: padded[1:], Notes: slices.Clone(u.Notes),
-		Frames: slices.Clone(l.inliner.frames), Demands: slices.Clone(u.Demands),
+		Frames: slices.Clone(f.frames), Demands: slices.Clone(u.Demands), Resumes: u.Resumes,
+	}
+}
+
+// settlePlans lowers the steps until no label's plan has to change.
+func (l *Lowerer) settlePlans() {
+	steps := l.inliner.steps
+	l.planLabels(steps, l.inliner.labels)
+	for pass := 0; pass == 0 || l.replanned; pass++ {
+		for i := range l.labels {
+			l.labels[i].restart(!l.inliner.optimise || pass >= maxPasses || len(steps) > 4*hugeUnit)
+		}
+		l.pass(steps)
 	}
 }
 
 func (l *Lowerer) pass(steps []step) {
 	u := &l.unit
-	u.Code, u.Notes, u.Demands, l.jumps = u.Code[:0], u.Notes[:0], u.Demands[:0], l.jumps[:0]
+	u.Code, u.Notes, u.Demands = u.Code[:0], u.Notes[:0], u.Demands[:0]
+	l.jumps, l.guesses, l.layout.rare = l.jumps[:0], l.guesses[:0], l.layout.rare[:0]
 	l.dead, l.replanned = false, false
 	l.forget()
 	l.settle()
 	ticked := 0
 	for i := range steps {
-		l.step, l.held = &steps[i], l.held[:0]
+		l.step, l.at, l.held = &steps[i], i, l.held[:0]
 		if !l.dead && (l.Unoptimised || l.crowded()) {
 			l.flush()
 		}
@@ -126,10 +159,21 @@ func (l *Lowerer) lowerStep(s *step) {
 		}
 	case closeLocals:
 		l.drop(ir.Locals, int(s.n))
+	case mayResume:
+		l.enterFromOutside(&l.labels[s.n])
+	case dropAddress:
+		returns := &l.stacks[ir.Returns]
+		returns.checked = max(returns.checked, 1-returns.height())
+		l.drop(ir.Returns, 1)
+	case isToken:
+		l.testToken(s.n)
 	}
 }
 
 func (l *Lowerer) emit(in ir.Instr) {
+	if l.step.rare && l.step.kind != code.Label || in.Op == ir.Fault || in.Op == ir.Assist {
+		l.layout.rare = append(l.layout.rare, len(l.unit.Code))
+	}
 	l.unit.Code = append(l.unit.Code, in)
 	l.unit.Notes = append(l.unit.Notes, ir.Note{Origin: l.step.origin, Callee: l.step.callee})
 	if !in.Op.Computes() || in.Op >= ir.Load8 && in.Op <= ir.Load64 || in.Op >= ir.Div && in.Op <= ir.UDivWide {
@@ -148,27 +192,6 @@ func (l *Lowerer) maker(r ir.Reg) *ir.Instr {
 		}
 	}
 	return nil
-}
-
-func (l *Lowerer) call() {
-	if l.inliner.frames[l.step.callee].Body.Host != nil {
-		l.emit(ir.Instr{Op: ir.Host, B: l.spill()})
-		return
-	}
-	l.transfer(ir.Instr{Op: ir.Call, B: l.spill()})
-}
-
-func (l *Lowerer) execute() {
-	in := ir.Instr{Op: ir.Execute, A: l.reg(l.pop(ir.Data))}
-	in.B = l.spill(&in.A)
-	l.transfer(in)
-}
-
-func (l *Lowerer) transfer(in ir.Instr) {
-	if l.step.tail {
-		in.Aux, l.dead = ir.Tail, true
-	}
-	l.emit(in)
 }
 
 func (l *Lowerer) pushLocal(to ir.Reg, depth int) {

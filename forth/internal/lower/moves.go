@@ -16,8 +16,15 @@ type move struct {
 
 // flush brings the real stacks up to date.
 func (l *Lowerer) flush() {
+	var depths [ir.Stacks]int
+	for k := range l.stacks {
+		depths[k] = l.stacks[k].checked + l.stacks[k].height()
+	}
 	if slide := int8(l.spill()); slide != 0 {
 		l.emit(ir.Instr{Op: ir.Adjust, B: ir.Data, Imm: int64(slide)})
+	}
+	for k := range l.stacks {
+		l.stacks[k].checked = max(depths[k], 0)
 	}
 }
 
@@ -33,15 +40,9 @@ func (l *Lowerer) spill(keep ...*ir.Reg) ir.Reg {
 		}
 	}
 	l.each(func(k ir.Reg, position int, v *value) {
-		if k == ir.Data || v.kind == stored {
-			return
+		if k != ir.Data && v.kind != stored {
+			l.poke(k, position, *v)
 		}
-		r := v.reg
-		if !v.isRegister() {
-			r = scratch
-			l.assign(r, *v)
-		}
-		l.emit(ir.Instr{Op: ir.Poke, D: r, B: k, Imm: int64(position)})
 	})
 	for k := ir.Data + 1; k < ir.Stacks; k++ {
 		if height := l.stacks[k].height(); height != 0 {
@@ -52,6 +53,18 @@ func (l *Lowerer) spill(keep ...*ir.Reg) ir.Reg {
 	slide := data.height()
 	l.forget()
 	return ir.Reg(slide)
+}
+
+// poke stores a value at a position of a stack other than the data stack.
+func (l *Lowerer) poke(k ir.Reg, position int, v value) {
+	in := ir.Instr{Op: ir.Poke, D: v.reg, B: k, Imm: int64(position)}
+	if v.isSmall() {
+		in.Op, in.Aux = ir.PokeImm, int32(v.n)
+	} else if !v.isRegister() {
+		in.D = scratch
+		l.assign(scratch, v)
+	}
+	l.emit(in)
 }
 
 // redirect saves a move if it can, by having the instruction that made the

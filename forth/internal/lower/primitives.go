@@ -40,6 +40,7 @@ var primitives = []namedPrimitive{
 	{"drop", shuffle((*Lowerer).drop, ir.Data, 1)},
 	{"pick", primitive{lower: (*Lowerer).pickAny}},
 	{"roll", primitive{lower: (*Lowerer).rollAny}},
+	{"fpick", primitive{lower: (*Lowerer).pickFloat}},
 	{"fdup", shuffle((*Lowerer).pick, ir.Floats, 0)},
 	{"fover", shuffle((*Lowerer).pick, ir.Floats, 1)},
 	{"fswap", shuffle((*Lowerer).roll, ir.Floats, 1)},
@@ -57,7 +58,7 @@ var primitives = []namedPrimitive{
 	{"depth", primitive{lower: depth(ir.Data)}},
 	{"fdepth", primitive{lower: depth(ir.Floats)}},
 	{"(ldepth)", primitive{lower: depth(ir.Locals)}},
-	{"(rdepth)", primitive{lower: depth(ir.Returns), wild: true}},
+	{"(rdepth)", primitive{lower: (*Lowerer).returnDepth, wild: true}},
 	{"(depth!)", primitive{lower: setDepth(ir.Data)}},
 	{"(fdepth!)", primitive{lower: setDepth(ir.Floats)}},
 	{"(ldepth!)", primitive{lower: setDepth(ir.Locals)}},
@@ -81,7 +82,7 @@ var primitives = []namedPrimitive{
 	{"max", instruction(ir.Max)},
 	{"(m*high)", instruction(ir.MulHigh)},
 	{"(um*high)", instruction(ir.UMulHigh)},
-	{"(um/)", primitive{lower: (*Lowerer).divideWide}},
+	{"(um/mod)", primitive{lower: (*Lowerer).divideWide}},
 	{"=", comparison(ir.Equal)},
 	{"<", comparison(ir.Less)},
 	{"u<", comparison(ir.Below)},
@@ -132,6 +133,15 @@ func depth(k ir.Reg) func(*Lowerer) {
 	}
 }
 
+// returnDepth makes all stacks real, as catch is about to count on them. It still knows catch's token.
+func (l *Lowerer) returnDepth() {
+	top := *l.item(ir.Data, 0)
+	if l.flush(); top.kind == known && l.inliner.optimise {
+		*l.item(ir.Data, 0) = top
+	}
+	depth(ir.Returns)(l)
+}
+
 func setDepth(k ir.Reg) func(*Lowerer) {
 	return func(l *Lowerer) { l.inPlace(ir.Instr{Op: ir.SetDepth, B: k}) }
 }
@@ -141,6 +151,7 @@ func (l *Lowerer) inPlace(in ir.Instr) {
 	l.need(ir.Data, 1)
 	l.flush()
 	l.emit(in)
+	l.forget()
 }
 
 // nearDepth pops the top item if it is a small constant.
@@ -158,6 +169,14 @@ func (l *Lowerer) pickAny() {
 		l.pick(ir.Data, depth)
 	} else {
 		l.inPlace(ir.Instr{Op: ir.Pick})
+	}
+}
+
+func (l *Lowerer) pickFloat() {
+	if depth, ok := l.nearDepth(); ok {
+		l.pick(ir.Floats, depth)
+	} else {
+		l.call()
 	}
 }
 
@@ -233,9 +252,18 @@ func load(op ir.Op, to ir.Reg) primitive {
 func store(op ir.Op, from ir.Reg) primitive {
 	return primitive{lower: func(l *Lowerer) {
 		address := l.pop(ir.Data)
-		x := l.operand(from, l.pop(from))
+		x := l.pop(from)
+		if x.isSmall() && (op == ir.Store8 || op == ir.Store64) {
+			in := l.access(op, ir.StoreAt, address)
+			in.Op, in.Aux = storesOfNumbers[in.Op], int32(x.n)
+			l.emit(in)
+			return
+		}
+		r := l.operand(from, x)
 		in := l.access(op, ir.StoreAt, address)
-		in.D = x
+		in.D = r
 		l.emit(in)
 	}}
 }
+
+var storesOfNumbers = [...]ir.Op{ir.Store8: ir.Store8Imm, ir.Store64: ir.Store64Imm, ir.StoreAt: ir.StoreAtImm}

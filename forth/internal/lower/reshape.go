@@ -7,6 +7,13 @@ import (
 	"github.com/r8forth/r8forth/forth/internal/ir"
 )
 
+func (f *inliner) reshape() {
+	if f.optimise && f.labels > 0 {
+		f.invertLoops()
+		f.threadJumps()
+	}
+}
+
 // isTestedDup recognises "?dup if", whose depth is fixed on each path, though
 // that of ?dup alone is not.
 func isTestedDup(ops []code.Op) bool {

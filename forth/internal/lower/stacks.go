@@ -26,6 +26,7 @@ func constant(n int64) value  { return value{kind: known, n: n} }
 func register(r ir.Reg) value { return value{kind: linear, reg: r} }
 
 func (v value) isRegister() bool    { return v == register(v.reg) }
+func (v value) isSmall() bool       { return v.kind == known && v.n == int64(int32(v.n)) }
 func (v value) reads(r ir.Reg) bool { return v.kind == linear && v.reg == r }
 
 // A stack is the top of a real stack as it would be by now. Positions count
@@ -33,7 +34,7 @@ func (v value) reads(r ir.Reg) bool { return v.kind == linear && v.reg == r }
 type stack struct {
 	items   []value
 	bottom  int // the position of items[0]
-	checked int // cells that the real stack is known to hold
+	checked int // cells that the real stack is known to hold: below 0 only after anchor
 }
 
 func (s *stack) height() int { return s.bottom + len(s.items) }

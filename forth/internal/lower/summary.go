@@ -19,6 +19,7 @@ func summariseWithin(body *code.Body, chain int) *code.Summary {
 		s.Rule = ruleOf(body.Name)
 		p := primitives[s.Rule]
 		s.Size, s.Reach, s.Growth, s.Wild = 1, p.reach, p.growth, p.wild
+		s.Executes = body.Name == "execute"
 	case body.Host != nil:
 		s.Size = callSize
 	default:
@@ -72,7 +73,7 @@ func followReturnStack(body *code.Body, s *code.Summary, chain int) {
 				continue
 			}
 			callee := summariseWithin(op.Callee, chain-1)
-			if op.Callee.Macro && callee.Done {
+			if s.Executes = s.Executes || callee.Executes; op.Callee.Macro && callee.Done {
 				s.Reach = max(s.Reach, callee.Reach-depth)
 				depth += callee.Growth
 				s.Irregular, s.Wild = s.Irregular || callee.Irregular, s.Wild || callee.Wild

@@ -33,6 +33,14 @@ func (e *emitter) access(in *ir.Instr) {
 		e.move(d, memory.At(int32(in.Imm)))
 	case ir.StoreAt:
 		e.move(memory.At(int32(in.Imm)), d)
+	case ir.Store8Imm:
+		e.StoreByte(e.checkedAddress(in, 1), byte(in.Aux))
+	case ir.Store64Imm:
+		e.Imm(x86.Load, e.checkedAddress(in, 8), in.Aux)
+	case ir.StoreAtImm:
+		e.Imm(x86.Load, memory.At(int32(in.Imm)), in.Aux)
+	case ir.PokeImm:
+		e.Imm(x86.Load, e.inRegister(topOf(k), rcx).At(int32(8*in.Imm)), in.Aux)
 	case ir.Peek:
 		e.move(d, e.inRegister(topOf(k), rcx).At(int32(8*in.Imm)))
 	case ir.Poke:
@@ -109,7 +117,7 @@ func (e *emitter) depth(k ir.Reg) {
 
 func (e *emitter) need(k ir.Reg, cells int64) {
 	if k == ir.Data && cells <= ir.Top {
-		e.Op(x86.Cmp, dataTop, field(unsafe.Offsetof(block{}.dataDepths), ir.Reg(cells)))
+		e.Op(x86.Cmp, dataTop, field(unsafe.Offsetof(block{}.dataDepths), ir.Reg(cells+ir.MaxSlide)))
 	} else {
 		e.scale(rax, topOf(k), 0, -8*cells)
 		e.Op(x86.Cmp, rax, floorOf(k))

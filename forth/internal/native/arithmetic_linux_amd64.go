@@ -92,6 +92,7 @@ func (e *emitter) integer(in *ir.Instr, d, a, b x86.Operand) {
 		e.JumpIf(x86.Below.Not(), e.fault())
 		e.move(rax, a)
 		e.Unary(x86.Div, rcx)
+		e.move(e.places[in.Imm], rdx)
 		w = rax
 	case ir.Set, ir.SetImm:
 		e.Op(x86.Xor32, rax, rax)

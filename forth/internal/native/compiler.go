@@ -18,14 +18,17 @@ type block struct {
 	sites, siteCount    uintptr
 	tokens, tokenCount  uintptr
 	goStack, emptyStack uintptr
+	goPlace, ownStack   uintptr // where Go goes on, and the stack of code that waits for it
 
-	dataDepths [ir.Top + 1]uintptr // the top of the data stack at each small depth
+	dataDepths [ir.MaxSlide + ir.Top + 1]uintptr // the top of the data stack at each depth from -MaxSlide
 }
 
 // stubs are the addresses of the code that all units share.
 type stubs struct {
 	enter   uintptr // from Go
 	exit    uintptr // to Go
+	toHost  uintptr // called, to have Go run serve
+	resume  uintptr // from serve
 	toSite  uintptr // stop with ir.ToSite: the code of every site that has none
 	resolve uintptr // return to wherever the return stack says
 }
@@ -42,11 +45,13 @@ type Compiler struct {
 	sites []uintptr
 	ticks map[tick]uintptr
 	cells [ir.Stacks]uintptr // the address of each stack's first cell
+	host  Host
+	epoch int // changes when code that waits for the host can no longer be resumed
 }
 
 // New returns a compiler for a state whose stacks and memory are allocated.
-func New(state *ir.State, space *Space) *Compiler {
-	return &Compiler{state: state, space: space, block: (*block)(unsafe.Pointer(&state.Memory[0]))}
+func New(state *ir.State, space *Space, host Host) *Compiler {
+	return &Compiler{state: state, space: space, host: host, block: (*block)(unsafe.Pointer(&state.Memory[0]))}
 }
 
 // Has reports whether a site has machine code.
@@ -57,11 +62,13 @@ func (c *Compiler) Has(site int32) bool {
 // Reset drops all machine code.
 func (c *Compiler) Reset() {
 	c.sites, c.ticks = nil, nil
+	c.epoch++
 	c.space.clear()
 }
 
 // Compile emits the code of linked units.
 func (c *Compiler) Compile(units []*ir.Unit) error {
+	c.epoch++
 	err := c.compile(units)
 	if errors.Is(err, errFull) {
 		c.Reset()
@@ -93,7 +100,7 @@ func (c *Compiler) start() error {
 		b.floors[k], b.limits[k] = c.cells[k]+8*uintptr(stack.Floor), c.cells[k]+8*uintptr(stack.Limit)
 	}
 	for depth := range b.dataDepths {
-		b.dataDepths[depth] = b.floors[ir.Data] + 8*uintptr(depth)
+		b.dataDepths[depth] = b.floors[ir.Data] + 8*uintptr(depth-ir.MaxSlide)
 	}
 	b.emptyStack, c.ticks = c.space.start(), map[tick]uintptr{}
 	return c.space.add(c.emitStubs())
@@ -104,36 +111,4 @@ func (c *Compiler) coverSites() {
 		c.sites = append(c.sites, c.stubs.toSite)
 	}
 	c.block.sites, c.block.siteCount = uintptr(unsafe.Pointer(&c.sites[0])), uintptr(len(c.sites))
-}
-
-func (c *Compiler) giveTop(k ir.Reg) { c.block.tops[k] = c.cells[k] + 8*uintptr(c.state.Stacks[k].Top) }
-func (c *Compiler) takeTop(k ir.Reg) { c.state.Stacks[k].Top = int((c.block.tops[k] - c.cells[k]) / 8) }
-
-// Run goes on from a stop whose site has machine code. At a tick, the site is the unit's entry.
-func (c *Compiler) Run(from ir.Stop) ir.Stop {
-	s, b := c.state, c.block
-	if len(c.sites) < len(s.Code) {
-		c.coverSites()
-	}
-	target := c.sites[from.Site]
-	if from.Reason == ir.AtTick {
-		target = c.ticks[tick{from.Site, from.PC}]
-	}
-	// Written out, as a loop costs a quarter of the whole trip to a word in Go.
-	c.giveTop(ir.Data)
-	c.giveTop(ir.Returns)
-	c.giveTop(ir.Locals)
-	c.giveTop(ir.Floats)
-	b.floors[ir.Returns] = c.cells[ir.Returns] + 8*uintptr(s.Stacks[ir.Returns].Floor)
-	b.tokens, b.tokenCount = uintptr(unsafe.Pointer(unsafe.SliceData(s.Tokens))), uintptr(len(s.Tokens))
-	b.fuel = s.Fuel
-
-	why, site := enter(b, c.stubs.enter, target)
-
-	c.takeTop(ir.Data)
-	c.takeTop(ir.Returns)
-	c.takeTop(ir.Locals)
-	c.takeTop(ir.Floats)
-	s.Fuel, s.Culprit = b.fuel, b.culprit
-	return ir.Stop{Reason: ir.Reason(why), Site: int32(site), PC: int32(why >> 8)}
 }

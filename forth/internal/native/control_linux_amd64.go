@@ -22,10 +22,12 @@ func (e *emitter) control(in *ir.Instr, d, a, b x86.Operand) {
 		e.throughTable(in)
 	case ir.Host:
 		e.slide(in)
-		e.Const(rax, int64(ir.ToHost))
-		e.Const(rdx, int64(in.Aux))
-		e.Jump(e.exit)
+		e.askHost(ir.ToHost, in.Aux)
 		e.sites[in.Aux] = e.Here()
+	case ir.Assist:
+		e.saveTemps(in.Keeps)
+		e.askHost(ir.AtAssist, e.unit.Site)
+		e.loadTemps(in.Keeps)
 	case ir.Return:
 		e.slide(in)
 		e.Return()
@@ -41,6 +43,8 @@ func (e *emitter) control(in *ir.Instr, d, a, b x86.Operand) {
 		e.JumpIf(x86.Equal.Not(), target)
 	case ir.PlusLoop:
 		e.plusLoop(d, b, a, target)
+	case ir.PlusLoopImm:
+		e.stepLoop(d, b, in.Imm, target)
 	case ir.LoopInPlace:
 		e.slide(in)
 		e.need(ir.Returns, 2)
@@ -53,6 +57,12 @@ func (e *emitter) control(in *ir.Instr, d, a, b x86.Operand) {
 	default:
 		e.JumpIf(e.compare(in, cond, op == ir.JumpIfImm), target)
 	}
+}
+
+func (e *emitter) askHost(reason ir.Reason, site int32) {
+	e.Const(rax, int64(e.pc)<<8|served|int64(reason))
+	e.Const(rdx, int64(site))
+	e.Call(e.LabelAt(e.stubs.toHost))
 }
 
 func (e *emitter) slide(in *ir.Instr) {
@@ -96,6 +106,18 @@ func (e *emitter) plusLoop(index, limit, step x86.Operand, target x86.Label) {
 	e.Op(x86.Lea, w, w.Indexed(step, 0, 0)) // which keeps the flags
 	e.move(index, w)
 	e.JumpIf(x86.Overflow.Not(), target)
+}
+
+// stepLoop ends when the higher of the old and the new index is within one step above the limit.
+func (e *emitter) stepLoop(index, limit x86.Operand, step int64, target x86.Label) {
+	if step >= 0 {
+		e.immediate(x86.Add, index, step)
+	}
+	if e.combine(x86.Sub, rax, index, limit, rax); step < 0 {
+		e.immediate(x86.Add, index, step)
+	}
+	e.immediate(x86.Cmp, rax, max(step, -step))
+	e.JumpIf(x86.Below.Not(), target)
 }
 
 // findToken checks an execution token, and puts its site in rdx.

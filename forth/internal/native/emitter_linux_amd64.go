@@ -48,6 +48,11 @@ func (e *emitter) emitUnit(unit *ir.Unit) {
 			e.arrivals[pc+int(in.Aux)]++
 		}
 	}
+	for _, r := range unit.Resumes {
+		if r.PC >= 0 {
+			e.arrivals[r.PC]++
+		}
+	}
 	e.assignRegisters()
 
 	e.Align(32)
@@ -62,6 +67,11 @@ func (e *emitter) emitUnit(unit *ir.Unit) {
 		e.emit(in)
 	}
 
+	for _, r := range unit.Resumes {
+		if r.PC >= 0 {
+			e.sites[r.Site] = e.Address(e.targets[r.PC])
+		}
+	}
 	for len(e.rare) > 0 { // which may add more
 		emit := e.rare[0]
 		e.rare = e.rare[1:]
@@ -70,16 +80,29 @@ func (e *emitter) emitUnit(unit *ir.Unit) {
 	e.Place(e.stopHere)
 	e.Const(rdx, int64(unit.Site))
 	e.Jump(e.exit)
+	all := func(ir.Reg) bool { return true }
 	e.Place(e.save)
-	for _, r := range e.inHardware {
-		e.move(inWindow(r), e.places[r])
-	}
+	e.saveTemps(all)
 	e.Return()
 	e.Place(e.load)
-	for _, r := range e.inHardware {
-		e.move(e.places[r], inWindow(r))
-	}
+	e.loadTemps(all)
 	e.Return()
+}
+
+func (e *emitter) saveTemps(wanted func(ir.Reg) bool) {
+	for _, r := range e.inHardware {
+		if wanted(r) {
+			e.move(inWindow(r), e.places[r])
+		}
+	}
+}
+
+func (e *emitter) loadTemps(wanted func(ir.Reg) bool) {
+	for _, r := range e.inHardware {
+		if wanted(r) {
+			e.move(e.places[r], inWindow(r))
+		}
+	}
 }
 
 func (e *emitter) emit(in *ir.Instr) {
@@ -104,7 +127,7 @@ func (e *emitter) assignRegisters() {
 	code := e.unit.Code
 	nesting := make([]int, len(code)+1) // by how much it changes at each instruction
 	for pc, in := range code {
-		if in.Op.Jumps() && in.Aux <= 0 {
+		if in.Op.Jumps() && in.Aux <= 0 && code[pc+int(in.Aux)].Op == ir.Tick {
 			nesting[pc+int(in.Aux)]++
 			nesting[pc+1]--
 		}

@@ -18,7 +18,7 @@ type Space struct{}
 func Available() bool { return false }
 
 // New returns nil.
-func New(*ir.State, *Space) *Compiler { return nil }
+func New(*ir.State, *Space, Host) *Compiler { return nil }
 
 // Has reports that no site has machine code.
 func (*Compiler) Has(int32) bool { return false }

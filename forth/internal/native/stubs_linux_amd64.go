@@ -7,12 +7,6 @@ import (
 	"github.com/r8forth/r8forth/forth/internal/x86"
 )
 
-// enter calls the stub that starts machine code at target. The result is a
-// Stop: why is its PC<<8 | Reason.
-//
-//go:noescape
-func enter(b *block, stub, target uintptr) (why, site uint64)
-
 // What the registers hold. The other eight, and xmm0 to xmm14, hold temporaries.
 var (
 	rax, rcx, rdx = x86.R(0), x86.R(1), x86.R(2) // scratch; at a stop: why, the culprit and the site
@@ -48,7 +42,7 @@ func topOf(k ir.Reg) x86.Operand {
 
 func (c *Compiler) emitStubs() []byte {
 	a := &x86.Assembler{Origin: c.space.next()}
-	savedFuel, goStack := field(unsafe.Offsetof(block{}.fuel)), field(unsafe.Offsetof(block{}.goStack))
+	goPlace, ownStack := field(unsafe.Offsetof(block{}.goPlace)), field(unsafe.Offsetof(block{}.ownStack))
 	exit, toCaller, start := a.NewLabel(), a.NewLabel(), a.NewLabel()
 
 	c.stubs.toSite = a.Here()
@@ -59,12 +53,22 @@ func (c *Compiler) emitStubs() []byte {
 	a.Const(rax, int64(ir.ToCaller))
 	a.Place(exit)
 	c.stubs.exit = a.Here()
-	a.Op(x86.Store, dataTop, savedTop(ir.Data))
-	a.Op(x86.Store, returnTop, savedTop(ir.Returns))
-	a.Op(x86.Store, fuel, savedFuel)
 	a.Op(x86.Store, rcx, field(unsafe.Offsetof(block{}.culprit)))
-	a.Op(x86.Load, rsp, goStack)
-	a.Unary(x86.Pop, returnTop) // Go's frame pointer
+	toGo(a)
+	a.Return()
+
+	// Jumps, in both directions, leave the pairs of calls and returns as they were.
+	c.stubs.toHost = a.Here()
+	a.Op(x86.Store, rsp, ownStack)
+	toGo(a)
+	a.Unary(x86.Pop, rcx)
+	a.Op(x86.Store, rcx, goPlace)
+	a.Unary(x86.JumpTo, rcx)
+
+	c.stubs.resume = a.Here()
+	a.Unary(x86.Push, goPlace)
+	fromGo(a)
+	a.Op(x86.Load, rsp, ownStack)
 	a.Return()
 
 	c.stubs.resolve = a.Here()
@@ -91,11 +95,23 @@ func (c *Compiler) emitStubs() []byte {
 	a.Unary(x86.JumpTo, rax)
 
 	c.stubs.enter = a.Here()
-	a.Unary(x86.Push, returnTop)
-	a.Op(x86.Store, rsp, goStack)
-	a.Op(x86.Load, dataTop, savedTop(ir.Data))
-	a.Op(x86.Load, returnTop, savedTop(ir.Returns))
-	a.Op(x86.Load, fuel, savedFuel)
+	fromGo(a)
 	a.Jump(start)
 	return a.Finish()
+}
+
+func toGo(a *x86.Assembler) {
+	a.Op(x86.Store, dataTop, savedTop(ir.Data))
+	a.Op(x86.Store, returnTop, savedTop(ir.Returns))
+	a.Op(x86.Store, fuel, field(unsafe.Offsetof(block{}.fuel)))
+	a.Op(x86.Load, rsp, field(unsafe.Offsetof(block{}.goStack)))
+	a.Unary(x86.Pop, returnTop) // Go's frame pointer
+}
+
+func fromGo(a *x86.Assembler) {
+	a.Unary(x86.Push, returnTop)
+	a.Op(x86.Store, rsp, field(unsafe.Offsetof(block{}.goStack)))
+	a.Op(x86.Load, dataTop, savedTop(ir.Data))
+	a.Op(x86.Load, returnTop, savedTop(ir.Returns))
+	a.Op(x86.Load, fuel, field(unsafe.Offsetof(block{}.fuel)))
 }

@@ -123,7 +123,8 @@ next:
 			s.Culprit = int64(divisor)
 			goto fault
 		}
-		q, _ := bits.Div64(high, uint64(w[in.A]), divisor)
+		q, rest := bits.Div64(high, uint64(w[in.A]), divisor)
+		w[ir.Reg(in.Imm)] = int64(rest)
 		w[in.D] = int64(q)
 		goto next
 	case ir.Wrap16:
@@ -248,7 +249,27 @@ next:
 	case ir.StoreAt:
 		binary.LittleEndian.PutUint64(bytesAt(s, in.Imm, 8), uint64(w[in.D]))
 		goto next
+	case ir.Store8Imm:
+		address := w[in.A]<<(in.B&63) + in.Imm
+		if !isValid(s, address, 1) {
+			goto fault
+		}
+		bytesAt(s, address, 1)[0] = byte(in.Aux)
+		goto next
+	case ir.Store64Imm:
+		address := w[in.A]<<(in.B&63) + in.Imm
+		if !isValid(s, address, 8) {
+			goto fault
+		}
+		binary.LittleEndian.PutUint64(bytesAt(s, address, 8), uint64(in.Aux))
+		goto next
+	case ir.StoreAtImm:
+		binary.LittleEndian.PutUint64(bytesAt(s, in.Imm, 8), uint64(in.Aux))
+		goto next
 
+	case ir.PokeImm:
+		*cell(&s.Stacks[in.B&3], in.Imm) = int64(in.Aux)
+		goto next
 	case ir.Peek:
 		w[in.D] = *cell(&s.Stacks[in.B&3], in.Imm)
 		goto next
@@ -332,6 +353,9 @@ next:
 			return in, w
 		}
 		goto next
+	case ir.Assist:
+		r.reason = ir.AtAssist
+		return in, w
 	case ir.Jump:
 		goto jump
 	case ir.Loop:
@@ -347,6 +371,12 @@ next:
 	case ir.PlusLoop:
 		index, step := w[in.D], w[in.A]
 		if w[in.D] = index + step; !crosses(index-w[in.B], step) {
+			goto jump
+		}
+		goto next
+	case ir.PlusLoopImm:
+		index := w[in.D]
+		if w[in.D] = index + in.Imm; !crosses(index-w[in.B], in.Imm) {
 			goto jump
 		}
 		goto next

@@ -33,8 +33,8 @@ type Runner struct {
 	reason ir.Reason
 }
 
-// Interpret starts at an instruction in the unit of a site. When it stops at a tick or
-// a fault it also returns that instruction, and leaves Stop.PC to the caller.
+// Interpret starts at an instruction in the unit of a site. When it stops within the
+// unit it also returns that instruction, and leaves Stop.PC to the caller.
 func (r *Runner) Interpret(site int32, in *ir.Instr) (ir.Stop, *ir.Instr) {
 	data := &r.Stacks[ir.Data]
 	r.floor = (*window)(data.Cells[data.Floor-ir.Top:])

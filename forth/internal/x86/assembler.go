@@ -33,6 +33,9 @@ func (a *Assembler) NewLabel() Label { return a.LabelAt(0) }
 // Place puts a label at the next instruction.
 func (a *Assembler) Place(l Label) { a.labels[l] = a.Here() }
 
+// Address returns where a label has been placed.
+func (a *Assembler) Address(l Label) uintptr { return a.labels[l] }
+
 // Finish returns the code, once all labels are placed.
 func (a *Assembler) Finish() []byte {
 	for _, f := range a.fixups {
@@ -121,6 +124,12 @@ func (a *Assembler) Imm(op Op, o Operand, n int32) {
 		a.Op(wide|0x81, digit, o)
 	}
 	a.int32(n)
+}
+
+// StoreByte emits setting a byte of memory.
+func (a *Assembler) StoreByte(o Operand, n byte) {
+	a.Op(0xC6, R(0), o)
+	a.bytes(n)
 }
 
 // MulImm emits reg = o * n.

@@ -1,0 +1,83 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/r8forth/r8forth/forth/internal/code"
+	"github.com/r8forth/r8forth/forth/internal/ir"
+)
+
+// A guess is the word that the execute at a step is likely to run.
+type guess struct {
+	at    int
+	token int64
+	body  *code.Body
+}
+
+// guessToken notes a guess if the token on top of the stack is a constant, or has
+// been fetched from a fixed place, as a deferred word's is: it will seldom change.
+func (l *Lowerer) guessToken() {
+	if f := &l.inliner; !f.optimise || f.small || l.step.rare || l.step.tail || len(f.steps) > largeUnit {
+		return
+	}
+	token := l.likelyValue(*l.item(ir.Data, 0))
+	if body := l.inliner.machine.Word(token); body != nil {
+		l.guesses = append(l.guesses, guess{l.at, token, body})
+	}
+}
+
+// isUseless reports whether the word would act differently if it were not executed but compiled.
+func (g guess) isUseless() bool {
+	s := summarise(g.body)
+	return !s.Done || !isBalanced(s) || g.body.Builtin && s.Wild
+}
+
+// likelyValue returns what v would be if the code ran now, or 0 if that is hard to tell.
+func (l *Lowerer) likelyValue(v value) int64 {
+	if v.kind == known {
+		return v.n
+	}
+	if !v.isRegister() || !v.reg.IsTemp() {
+		return 0
+	}
+	for _, in := range slices.Backward(l.unit.Code) {
+		switch {
+		case !in.Op.Computes() || in.D != v.reg:
+		case in.Op == ir.LoadAt:
+			return l.inliner.machine.Cell(in.Imm)
+		case in.Op == ir.Const:
+			return in.Imm
+		case in.Op == ir.Move && in.A.IsTemp():
+			v.reg = in.A
+		default:
+			return 0
+		}
+	}
+	return 0
+}
+
+// inlineGuesses puts before each execute a guard, and the word that was guessed.
+func (f *inliner) inlineGuesses(guesses []guess) {
+	steps := f.steps
+	f.steps, f.spare = f.spare[:0], steps
+	for i, s := range steps {
+		if len(guesses) == 0 || guesses[0].at != i {
+			f.steps = append(f.steps, s)
+			continue
+		}
+		g, missed := guesses[0], f.newLabels(2)
+		done := missed + 1
+		f.add(s.origin, primitiveStep("dup"), step{kind: isToken, n: g.token},
+			step{kind: code.JumpIfZero, n: missed, callee: f.newFrame(g.body, s.origin)}, primitiveStep("drop"))
+		f.call(g.body, s.origin)
+		s.rare, guesses = true, guesses[1:]
+		f.add(s.origin, step{kind: code.Jump, n: done}, step{kind: code.Label, n: missed}, s, step{kind: code.Label, n: done, rare: true})
+	}
+	f.reshape()
+}
+
+// testToken compares even a constant, since the engine spoils the guard when the word changes.
+func (l *Lowerer) testToken(token int64) {
+	r := l.reg(l.pop(ir.Data))
+	l.push(ir.Data, l.compute(ir.Instr{Op: ir.SetImm, A: r, Imm: token, Aux: int32(ir.Equal)}, false, r))
+}

@@ -1,0 +1,169 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/r8forth/r8forth/forth/internal/ir"
+)
+
+// A layout puts a unit's instructions in their final order, so that the usual
+// path takes few jumps. It drops what cannot be reached, and moves rare paths to the end.
+type layout struct {
+	rare []int // instructions that are seldom reached, in order
+
+	code  []ir.Instr // as it was
+	notes []ir.Note
+	spots []spot
+	order []int
+	work  []int
+}
+
+// A spot is what is known of an instruction.
+type spot struct {
+	target   int // of its jump
+	arrivals int
+	aside    bool // a path that can be moved away may start here
+	rare     bool
+	pc       int // in the new order, or -1
+}
+
+func (y *layout) arrange(u *ir.Unit, jumps []jump) {
+	if len(jumps) == 0 && len(u.Resumes) == 0 {
+		return
+	}
+	for _, j := range jumps {
+		u.Code[j.pc].Aux = int32(j.target.pc - j.pc)
+	}
+	y.code, y.notes, u.Code, u.Notes = u.Code, u.Notes, y.code[:0], y.notes[:0]
+	y.spots = y.spots[:0]
+	for range y.code {
+		y.spots = append(y.spots, spot{pc: -1})
+	}
+	y.explore(0, false)
+	for _, r := range u.Resumes {
+		if r.PC >= 0 {
+			y.spots[y.explore(r.PC, true)].rare = true
+		}
+	}
+	for _, pc := range y.rare {
+		y.spots[pc].rare = true
+	}
+	y.sort()
+	y.write(u)
+	for i := range u.Demands {
+		u.Demands[i].PC = y.spots[u.Demands[i].PC].pc
+	}
+	for i, r := range u.Resumes {
+		if r.PC >= 0 {
+			u.Resumes[i].PC = y.spots[y.past(r.PC)].pc
+		}
+	}
+}
+
+// past returns the first instruction from pc on that is no plain jump.
+func (y *layout) past(pc int) int {
+	for y.code[pc].Op == ir.Jump {
+		pc += int(y.code[pc].Aux)
+	}
+	return pc
+}
+
+// after returns where control goes on from pc, past a test of a constant that has just been set.
+func (y *layout) after(pc int) int {
+	next := y.past(pc + 1)
+	set, test := &y.code[pc], &y.code[next]
+	op, cond := test.Op.Branch()
+	if set.Op != ir.Const || op != ir.JumpIfImm || test.A != set.D || y.notes[next].Callee != 0 { // a guard may change
+		return next
+	}
+	if cond.Holds(set.Imm, test.Imm) {
+		return y.past(next + int(test.Aux))
+	}
+	return y.past(next + 1)
+}
+
+// explore counts the arrivals at all that can be reached from start, which it returns past any jumps.
+func (y *layout) explore(start int, aside bool) int {
+	arrive := func(pc int, aside bool) int {
+		pc = y.past(pc)
+		s := &y.spots[pc]
+		if s.arrivals++; s.arrivals == 1 {
+			y.work = append(y.work, pc)
+		}
+		s.aside = aside && s.arrivals == 1
+		return pc
+	}
+	for start = arrive(start, aside); len(y.work) > 0; {
+		pc := y.work[len(y.work)-1]
+		y.work = y.work[:len(y.work)-1]
+		in := &y.code[pc]
+		if in.Op.Jumps() {
+			y.spots[pc].target = arrive(pc+int(in.Aux), in.Op >= ir.JumpIf)
+		}
+		if in.FallsThrough() {
+			arrive(y.after(pc), in.Op >= ir.JumpIf)
+		}
+	}
+	return start
+}
+
+// sort lists the instructions, last those of each straight run that is a side path and rare.
+func (y *layout) sort() {
+	y.order, y.work = y.order[:0], y.work[:0]
+	for start, end := 0, 0; start < len(y.code); start = end {
+		if end = start + 1; y.spots[start].arrivals == 0 {
+			continue
+		}
+		for y.code[end-1].FallsThrough() && !y.code[end-1].Op.Jumps() && y.after(end-1) == end && y.spots[end].arrivals == 1 {
+			end++
+		}
+		list := &y.order
+		first := &y.spots[start]
+		if first.rare = first.aside && slices.ContainsFunc(y.spots[start:end], func(s spot) bool { return s.rare }); first.rare {
+			list = &y.work
+		}
+		for pc := start; pc < end; pc++ {
+			*list = append(*list, pc)
+		}
+	}
+	y.order, y.work = append(y.order, y.work...), y.work[:0]
+}
+
+// write emits the instructions in order, with a jump wherever one is not followed by its successor.
+func (y *layout) write(u *ir.Unit) {
+	add := func(in ir.Instr, note ir.Note) { u.Code, u.Notes = append(u.Code, in), append(u.Notes, note) }
+	goTo := func(pc int) {
+		if y.code[pc].Op == ir.Return {
+			add(y.code[pc], y.notes[pc])
+		} else {
+			add(ir.Instr{Op: ir.Jump, Aux: int32(pc)}, ir.Note{Origin: y.notes[pc].Origin})
+		}
+	}
+	if first := y.past(0); first != y.order[0] {
+		goTo(first)
+	}
+	for i, pc := range y.order {
+		in, s, following := y.code[pc], &y.spots[pc], -1
+		if i+1 < len(y.order) {
+			following = y.order[i+1]
+		}
+		next := following
+		if in.FallsThrough() {
+			next = y.after(pc)
+		}
+		if op, cond := in.Op.Branch(); op >= ir.JumpIf && next != following && (s.target == following || y.spots[next].rare) {
+			in.Op, s.target, next = op+ir.Op(cond.Not()), next, s.target
+		}
+		if s.pc = len(u.Code); in.Op.Jumps() {
+			in.Aux = int32(s.target)
+		}
+		if add(in, y.notes[pc]); next != following {
+			goTo(next)
+		}
+	}
+	for pc := range u.Code {
+		if in := &u.Code[pc]; in.Op.Jumps() {
+			in.Aux = int32(y.spots[in.Aux].pc - pc)
+		}
+	}
+}
