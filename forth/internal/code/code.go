@@ -98,6 +98,7 @@ type Summary struct {
 	Growth        int   // return-stack cells it leaves
 	Irregular     bool  // Growth depends on the path taken
 	Wild          bool  // it calls words that may move return addresses
+	Loops         bool  // it has a loop, once its macros are inlined
 	Executes      bool  // one reason is that it runs tokens
 }
 

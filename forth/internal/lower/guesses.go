@@ -40,11 +40,11 @@ func (l *Lowerer) likelyValue(v value) int64 {
 	if !v.isRegister() || !v.reg.IsTemp() {
 		return 0
 	}
-	for _, in := range slices.Backward(l.unit.Code) {
+	for pc, in := range slices.Backward(l.unit.Code) {
 		switch {
 		case !in.Op.Computes() || in.D != v.reg:
 		case in.Op == ir.LoadAt:
-			return l.inliner.machine.Cell(in.Imm)
+			return l.likelyCell(in.Imm, l.unit.Code[:pc])
 		case in.Op == ir.Const:
 			return in.Imm
 		case in.Op == ir.Move && in.A.IsTemp():
@@ -54,6 +54,16 @@ func (l *Lowerer) likelyValue(v value) int64 {
 		}
 	}
 	return 0
+}
+
+// likelyCell returns the number that earlier code stores at an address, or else what is there now.
+func (l *Lowerer) likelyCell(address int64, earlier []ir.Instr) int64 {
+	for _, in := range slices.Backward(earlier) {
+		if in.Op == ir.StoreAtImm && in.Imm == address {
+			return int64(in.Aux)
+		}
+	}
+	return l.inliner.machine.Cell(address)
 }
 
 // inlineGuesses puts before each execute a guard, and the word that was guessed.

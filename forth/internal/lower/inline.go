@@ -149,8 +149,8 @@ func (f *inliner) worthInlining(callee *code.Body, origin ir.Origin) bool {
 	switch s := summarise(callee); {
 	case !s.Done || !isBalanced(s) || copies > selfDepth:
 		return false
-	case s.Wild:
-		return f.framing && s.Executes && s.Size <= framedBody && copies == 0 && size < largeUnit
+	case s.Wild: // a loop repays its call, and is better lowered later, when its tokens are set
+		return f.framing && s.Executes && !s.Loops && s.Size <= framedBody && copies == 0 && size < largeUnit
 	case s.Size <= smallBody:
 		return size < hugeUnit
 	default:

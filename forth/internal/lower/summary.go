@@ -36,8 +36,8 @@ func isBalanced(s *code.Summary) bool { return s.Reach == 0 && s.Growth == 0 && 
 
 func followReturnStack(body *code.Body, s *code.Summary, chain int) {
 	type arrival struct {
-		seen  bool
-		depth int
+		seen, placed bool
+		depth        int
 	}
 	exit := body.Labels
 	at := make([]arrival, exit+1)
@@ -45,13 +45,15 @@ func followReturnStack(body *code.Body, s *code.Summary, chain int) {
 	arrive := func(label int) {
 		if live {
 			s.Irregular = s.Irregular || at[label].seen && at[label].depth != depth
-			at[label] = arrival{true, depth}
+			at[label].seen, at[label].depth = true, depth
 		}
 	}
 	for i, op := range body.Ops {
 		s.Size++
+		s.Loops = s.Loops || op.Kind.Jumps() && at[op.N].placed
 		switch op.Kind {
 		case code.Label:
+			at[op.N].placed = true
 			arrive(int(op.N))
 			// A label that only later jumps reach is taken to keep the depth.
 			if live = true; at[op.N].seen {
@@ -76,7 +78,7 @@ func followReturnStack(body *code.Body, s *code.Summary, chain int) {
 			if s.Executes = s.Executes || callee.Executes; op.Callee.Macro && callee.Done {
 				s.Reach = max(s.Reach, callee.Reach-depth)
 				depth += callee.Growth
-				s.Irregular, s.Wild = s.Irregular || callee.Irregular, s.Wild || callee.Wild
+				s.Irregular, s.Wild, s.Loops = s.Irregular || callee.Irregular, s.Wild || callee.Wild, s.Loops || callee.Loops
 			} else if !isTame(callee) {
 				s.Wild = true
 			}

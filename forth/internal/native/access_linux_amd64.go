@@ -81,8 +81,13 @@ func (e *emitter) access(in *ir.Instr) {
 // checkedAddress returns the memory that an instruction names, once that has
 // been checked. One comparison serves for both ends of memory. It keeps rax.
 func (e *emitter) checkedAddress(in *ir.Instr, size int) x86.Operand {
-	a, shift, fault := e.places[in.A], uint8(in.B), e.fault()
 	last := int64(len(e.state.Memory) - size)
+	if n, known := e.justSet(in.A); known {
+		if address := n<<in.B + in.Imm; address >= ir.LowestAddress && address <= last {
+			return memory.At(int32(address))
+		}
+	}
+	a, shift, fault := e.places[in.A], uint8(in.B), e.fault()
 	check := func() {
 		e.scale(rcx, a, shift, in.Imm-ir.LowestAddress)
 		e.Imm(x86.Cmp, rcx, int32(last-ir.LowestAddress))
@@ -107,6 +112,15 @@ func (e *emitter) checkedAddress(in *ir.Instr, size int) x86.Operand {
 		e.Place(valid)
 	}
 	return memory.Indexed(a, shift, int32(in.Imm))
+}
+
+// justSet returns the constant that r holds, if the instruction before is the only way here and sets it.
+func (e *emitter) justSet(r ir.Reg) (n int64, known bool) {
+	if e.pc == 0 || e.arrivals[e.pc] > 0 {
+		return 0, false
+	}
+	before := &e.unit.Code[e.pc-1]
+	return before.Imm, before.Op == ir.Const && before.D == r
 }
 
 // depth puts the depth of stack k in rax.

@@ -95,10 +95,7 @@ func (e *emitter) integer(in *ir.Instr, d, a, b x86.Operand) {
 		e.move(e.places[in.Imm], rdx)
 		w = rax
 	case ir.Set, ir.SetImm:
-		e.Op(x86.Xor32, rax, rax)
-		e.SetIf(e.compare(in, ir.Cond(in.Aux), in.Op == ir.SetImm), rax)
-		e.Unary(x86.Neg, rax)
-		w = rax
+		w = e.flag(in, w, a)
 	}
 	e.move(d, w)
 }
@@ -206,6 +203,25 @@ func (e *emitter) divideByConstant(op ir.Op, a x86.Operand, divisor int64) x86.O
 	}
 	e.multiply(rdx, rdx, divisor)
 	return e.combine(x86.Sub, rax, a, rdx, rax)
+}
+
+// flag computes a Set or SetImm, in w if it can, and returns where.
+func (e *emitter) flag(in *ir.Instr, w, a x86.Operand) x86.Operand {
+	cond, immediate := ir.Cond(in.Aux), in.Op == ir.SetImm
+	switch {
+	case cond == ir.Less && immediate && in.Imm == 0:
+		e.move(w, a)
+		e.Shift(x86.Sar, w, 63)
+	case cond == ir.Below:
+		e.compare(in, cond, immediate)
+		e.Op(x86.SubBorrow, w, w)
+	default:
+		e.Op(x86.Xor32, rax, rax)
+		e.SetIf(e.compare(in, cond, immediate), rax)
+		e.Unary(x86.Neg, rax)
+		return rax
+	}
+	return w
 }
 
 // compare sets the flags, and returns those that mean cond. It keeps rax.

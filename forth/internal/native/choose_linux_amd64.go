@@ -38,7 +38,7 @@ func (e *emitter) choose(jump *ir.Instr) bool {
 
 // isArm reports whether code only changes d, cannot fault, and needs no scratch register but rcx.
 func isArm(code []ir.Instr, d ir.Reg) bool {
-	return len(code) <= maxArm && !d.IsFloat() && !slices.ContainsFunc(code, func(in ir.Instr) bool {
+	return len(code) <= maxArm && !slices.ContainsFunc(code, func(in ir.Instr) bool {
 		return in.D != d || in.Op > ir.Max || in.Op == ir.AddScaled || in.Op == ir.Sub && in.B == d ||
 			in.Op == ir.Shl || in.Op == ir.Shr || in.Op == ir.Sar
 	})

@@ -98,14 +98,16 @@ func TestEveryInstruction(t *testing.T) {
 		"sub r9, 0x1": imm(Sub, 1), "xor r9, 0x1": imm(Xor, 1), "cmp r9, 0x1": imm(Cmp, 1), "test r9, 0x1": imm(Test, 1),
 		"mov r9d, 0x7": constant(7), "mov r9, -0x7": constant(-7), "mov r9, 0x100000000": constant(1 << 32),
 
-		"sar r9, 0x3f":       func(a *Assembler) { a.Shift(Sar, r9, 63) },
-		"imul r9, rsi, 0x1f": func(a *Assembler) { a.MulImm(r9, rsi, 31) },
-		"btc r9, 0x3f":       func(a *Assembler) { a.FlipTopBit(r9) },
-		"setb sil":           func(a *Assembler) { a.SetIf(Below, rsi) },
-		"cqo":                (*Assembler).SignExtend,
-		"ret":                (*Assembler).Return,
-		"call 0x800":         func(a *Assembler) { a.Call(a.LabelAt(0x800)) },
-		"jmp 0x2000":         func(a *Assembler) { a.Jump(a.LabelAt(0x2000)) },
+		"sar r9, 0x3f":             func(a *Assembler) { a.Shift(Sar, r9, 63) },
+		"imul r9, rsi, 0x1f":       func(a *Assembler) { a.MulImm(r9, rsi, 31) },
+		"btc r9, 0x3f":             func(a *Assembler) { a.FlipTopBit(r9) },
+		"setb sil":                 func(a *Assembler) { a.SetIf(Below, rsi) },
+		"sbb r9, r9":               op(SubBorrow, r9, r9),
+		"mov byte [rbx+0x10], 0x7": func(a *Assembler) { a.StoreByte(place, 7) },
+		"cqo":                      (*Assembler).SignExtend,
+		"ret":                      (*Assembler).Return,
+		"call 0x800":               func(a *Assembler) { a.Call(a.LabelAt(0x800)) },
+		"jmp 0x2000":               func(a *Assembler) { a.Jump(a.LabelAt(0x2000)) },
 		"js 0x1006": func(a *Assembler) {
 			ahead := a.NewLabel()
 			a.JumpIf(Negative, ahead)

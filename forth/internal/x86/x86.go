@@ -66,25 +66,26 @@ const (
 
 // Integer instructions.
 const (
-	Add     Op = wide | 0x03
-	Or      Op = wide | 0x0B
-	And     Op = wide | 0x23
-	Sub     Op = wide | 0x2B
-	Xor     Op = wide | 0x33
-	Xor32   Op = 0x33
-	Cmp     Op = wide | 0x3B
-	Test    Op = wide | 0x85
-	Imul    Op = wide | 0x0FAF
-	Lea     Op = wide | 0x8D
-	Lea32   Op = 0x8D
-	Load    Op = wide | 0x8B
-	Load32  Op = 0x8B
-	Load16  Op = 0x0FB7
-	Load8   Op = 0x0FB6
-	Store   Op = wide | 0x89
-	Store32 Op = 0x89
-	Store16 Op = 0x66<<24 | 0x89
-	Store8  Op = byteWide | 0x88
+	Add       Op = wide | 0x03
+	Or        Op = wide | 0x0B
+	And       Op = wide | 0x23
+	Sub       Op = wide | 0x2B
+	SubBorrow Op = wide | 0x1B
+	Xor       Op = wide | 0x33
+	Xor32     Op = 0x33
+	Cmp       Op = wide | 0x3B
+	Test      Op = wide | 0x85
+	Imul      Op = wide | 0x0FAF
+	Lea       Op = wide | 0x8D
+	Lea32     Op = 0x8D
+	Load      Op = wide | 0x8B
+	Load32    Op = 0x8B
+	Load16    Op = 0x0FB7
+	Load8     Op = 0x0FB6
+	Store     Op = wide | 0x89
+	Store32   Op = 0x89
+	Store16   Op = 0x66<<24 | 0x89
+	Store8    Op = byteWide | 0x88
 )
 
 // Float instructions. The register is an XMM, except for Truncate.
