@@ -1,6 +1,7 @@
 package forth
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -177,6 +178,10 @@ func (m *Machine) assemble(body *code.Body, text string) {
 			if m.findBuiltin(name) == nil {
 				if n, err := strconv.ParseInt(name, 0, 64); err == nil {
 					add(code.Literal, n)
+					continue
+				}
+				if f, err := strconv.ParseFloat(name, 64); err == nil && strings.ContainsAny(name, "ep") {
+					add(code.Float, int64(math.Float64bits(f)))
 					continue
 				}
 			}

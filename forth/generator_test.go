@@ -57,7 +57,7 @@ var plainOps = []effect{
 	{"['] 1+ is later", 0, 0}, {"['] negate is later", 0, 0},
 	{"31 and cells area + @", 1, 1}, {"31 and cells area + !", 2, 0}, {"255 and area + c@", 1, 1}, {"255 and area + c!", 2, 0},
 	{"255 and area + uw@", 1, 1}, {"255 and area + w!", 2, 0}, {"255 and area + ul@", 1, 1}, {"255 and area + l!", 2, 0},
-	{"area 3 + c@", 0, 1}, {"-7 over 255 and area + c!", 1, 1}, {"-7 over 255 and area + !", 1, 1}, {"here rot , swap c, 1+ @", 2, 1},
+	{"area 3 + c@", 0, 1}, {"-7 over 255 and area + c!", 1, 1}, {"-7 over 255 and area + !", 1, 1}, {"here rot , swap c, 1+ @", 2, 1}, {"here swap 15 and allot -1 allot here - 1 allot", 1, 1},
 	{">r 9 rshift s>d rot r> 1 or m*/", 3, 2}, {"-32 or cells area 256 + + @", 1, 1}, {"dup .", 1, 1}, {"?dup if 1+ else 9 then", 1, 1},
 	{"spans move", 3, 0}, {"spans 4 * move", 3, 0}, {"63 and area + swap 7 and 2dup 3 / blank -trailing nip", 2, 1},
 	{"spans cmove", 3, 0}, {"spans cmove>", 3, 0}, {"spans rot fill", 3, 0},
@@ -73,7 +73,7 @@ var (
 	}
 	floatOps = []effect{
 		{"f+", 2, 1}, {"f-", 2, 1}, {"f*", 2, 1}, {"f/", 2, 1}, {"fdup", 1, 2}, {"fswap", 2, 2}, {"fover", 2, 3}, {"frot", 3, 3},
-		{"fnegate", 1, 1}, {"fabs", 1, 1}, {"fsqrt", 1, 1}, {"2 fpick", 3, 4}, {"steps @ 3 and fpick", 4, 5}, {"fsin", 1, 1}, {"fatan2", 2, 1}, {"2.5e", 0, 1}, {"0e", 0, 1}, {"area 400 + f@", 0, 1},
+		{"fnegate", 1, 1}, {"fabs", 1, 1}, {"fsqrt", 1, 1}, {"2 fpick", 3, 4}, {"steps @ 3 and fpick", 4, 5}, {"fsin", 1, 1}, {"fexp", 1, 1}, {"fln", 1, 1}, {"fatan2", 2, 1}, {"2.5e", 0, 1}, {"0e", 0, 1}, {"area 400 + f@", 0, 1},
 		{"fdup fdup f= if area 400 + f! else fdrop then", 1, 0},
 	}
 	withNumber = []string{"+", "-", "*", "and", "or", "xor", "lshift", "rshift", "arshift", "=", "<", ">", "u<", "u>", "swap -", "min"}

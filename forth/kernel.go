@@ -1,6 +1,8 @@
 package forth
 
 import (
+	"slices"
+
 	"github.com/r8forth/r8forth/forth/internal/arena"
 	"github.com/r8forth/r8forth/forth/internal/heap"
 )
@@ -95,7 +97,7 @@ func (m *Machine) install() {
 		vars:        m.vars,
 	}
 	m.engine.Tokens, m.engine.TokenBase = nil, uint32(m.firstToken())
-	m.addBuiltins(append(kernelWords(), append(m.heapWords(), m.reserveWord())...), nil)
+	m.addBuiltins(slices.Concat(kernelWords(), m.heapWords(), m.reserveWords()), nil)
 	if m.narrow {
 		m.addBuiltins(narrowPrimitives(), nil)
 	}

@@ -121,11 +121,14 @@ func (m *Machine) setHere(address int64) {
 	m.setVariable(m.vars.here, address)
 }
 
-// reserveWord is what the shortcuts that lay data down are made of: ( size -- address | 0 ).
-func (m *Machine) reserveWord() Word {
-	room := m.layout.dictionary
-	return Word{Name: "(reserve)", Forth: fmt.Sprintf(
-		"(dp) @  dup %d - %d u< if  swap over + (dp) !  else  drop drop 0  then", room.Start, room.size()-8)}
+// reserveWords are what the shortcuts that lay data down are made of: ( size -- address | 0 ).
+// The first takes at most a cell.
+func (m *Machine) reserveWords() []Word {
+	fits := fmt.Sprintf(" %d - %d u< ", m.layout.dictionary.Start, m.layout.dictionary.size()-8)
+	return []Word{
+		{Name: "(reserve)", Forth: "(dp) @  dup" + fits + "if  swap over + (dp) !  else  drop drop 0  then"},
+		{Name: "(reserve-any)", Forth: "dup (dp) @ +" + fits + "if  (reserve)  else  drop 0  then"},
+	}
 }
 
 // Unused returns the bytes of data space that are left.

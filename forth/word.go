@@ -19,8 +19,8 @@ type Word struct {
 	// Run is a body in Go. It reports errors with Machine.Throw.
 	Run func(m *Machine)
 	// Forth is a body that is inlined wherever the word is used. It may hold
-	// built-in words, primitives, numbers, cell (the cell size), if else then,
-	// begin until while repeat, ?do loop and exit.
+	// built-in words, primitives, numbers, floats such as 1e0, cell (the cell size),
+	// if else then, begin until while repeat, ?do loop and exit.
 	Forth string
 	// Shortcut is Forth for the native engine to use in place of Run. It does the
 	// quick cases, and calls Run for the others by the name (go).

@@ -11,10 +11,10 @@ var floatToFloat = forth.Arity{FloatsIn: 1, FloatsOut: 1}
 var floatFunctionWords = []forth.Word{
 	{Name: "fsin", Effect: "( F: angle -- r )", Help: "The sine of an angle in radians.",
 		Example: "0.5e fsin f.", Prints: "0.479425538604203 ",
-		Arity: floatToFloat, Run: func(m *forth.Machine) { m.PushFloat(math.Sin(m.PopFloat())) }},
+		Arity: floatToFloat, Run: func(m *forth.Machine) { m.PushFloat(sine(m.PopFloat())) }, Shortcut: sineShortcut(0)},
 	{Name: "fcos", Effect: "( F: angle -- r )", Help: "The cosine of an angle in radians.",
 		Example: "0.5e fcos f.", Prints: "0.877582561890373 ",
-		Arity: floatToFloat, Run: func(m *forth.Machine) { m.PushFloat(math.Cos(m.PopFloat())) }},
+		Arity: floatToFloat, Run: func(m *forth.Machine) { m.PushFloat(cosine(m.PopFloat())) }, Shortcut: sineShortcut(1)},
 	{Name: "ftan", Effect: "( F: angle -- r )", Help: "The tangent of an angle in radians.",
 		Example: "0.5e ftan f.", Prints: "0.54630248984379 ",
 		Arity: floatToFloat, Run: func(m *forth.Machine) { m.PushFloat(math.Tan(m.PopFloat())) }},
@@ -47,13 +47,13 @@ var floatFunctionWords = []forth.Word{
 		Arity: floatToFloat, Run: func(m *forth.Machine) { m.PushFloat(math.Atanh(m.PopFloat())) }},
 	{Name: "fexp", Effect: "( F: r -- r' )", Help: "e to the power r.",
 		Example: "1e fexp f.", Prints: "2.71828182845905 ",
-		Arity: floatToFloat, Run: func(m *forth.Machine) { m.PushFloat(math.Exp(m.PopFloat())) }},
+		Arity: floatToFloat, Run: func(m *forth.Machine) { m.PushFloat(exponential(m.PopFloat())) }, Shortcut: exponentialShortcut},
 	{Name: "fexpm1", Effect: "( F: r -- r' )", Help: "e to the power r, less one. It is accurate even near zero.",
 		Example: "1e-3 fexpm1 f.", Prints: "0.00100050016670834 ",
 		Arity: floatToFloat, Run: func(m *forth.Machine) { m.PushFloat(math.Expm1(m.PopFloat())) }},
 	{Name: "fln", Effect: "( F: r -- r' )", Help: "The natural logarithm.",
 		Example: "2e fln f.", Prints: "0.693147180559945 ",
-		Arity: floatToFloat, Run: func(m *forth.Machine) { m.PushFloat(math.Log(m.PopFloat())) }},
+		Arity: floatToFloat, Run: func(m *forth.Machine) { m.PushFloat(logarithm(m.PopFloat())) }, Shortcut: logarithmShortcut},
 	{Name: "flnp1", Effect: "( F: r -- r' )", Help: "The natural logarithm of r plus one. It is accurate even near zero.",
 		Example: "1e-3 flnp1 f.", Prints: "0.000999500333083533 ",
 		Arity: floatToFloat, Run: func(m *forth.Machine) { m.PushFloat(math.Log1p(m.PopFloat())) }},
@@ -77,11 +77,7 @@ var floatFunctionWords = []forth.Word{
 		}},
 	{Name: "fsincos", Effect: "( F: angle -- sine cosine )", Help: "Both the sine and the cosine.",
 		Example: "0e fsincos f. f.", Prints: "1. 0. ",
-		Arity: forth.Arity{FloatsIn: 1, FloatsOut: 2}, Run: func(m *forth.Machine) {
-			sine, cosine := math.Sincos(m.PopFloat())
-			m.PushFloat(sine)
-			m.PushFloat(cosine)
-		}},
+		Forth: "fdup fsin fswap fcos"},
 }
 
 // angleOf passes a nan on unchanged, as arithmetic does.

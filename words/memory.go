@@ -41,7 +41,7 @@ var memoryWords = []forth.Word{
 		Run: func(m *forth.Machine) { m.Push(m.Unused()) }},
 	{Name: "allot", Effect: "( n -- )", Help: "Reserve n bytes of data space, or give them back if n is negative.",
 		Example: "create buffer 80 allot here buffer - .", Prints: "80 ",
-		Arity: forth.Arity{In: 1}, Run: func(m *forth.Machine) { m.Allot(m.Pop()) }},
+		Arity: forth.Arity{In: 1}, Run: func(m *forth.Machine) { m.Allot(m.Pop()) }, Shortcut: allotShortcut},
 	{Name: "align", Effect: "( -- )", Help: "Reserve bytes until here is at a whole cell.",
 		Example: "1 allot align here 7 and .", Prints: "0 ",
 		Run: (*forth.Machine).Align},

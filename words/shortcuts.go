@@ -45,6 +45,7 @@ const (
 	digitsShortcut = "begin # 2dup or 0= until"
 
 	hereShortcut      = "0 (reserve) dup 0= if drop (go) then"
+	allotShortcut     = "dup (reserve-any) if drop else (go) then"
 	commaShortcut     = "8 (reserve) dup if ! else drop (go) then"
 	byteCommaShortcut = "1 (reserve) dup if c! else drop (go) then"
 

@@ -141,7 +141,7 @@ func (e *Engine) Run(body *code.Body) {
 		case ir.ToHost:
 			stop.Reason = e.CallHost(stop.Site)
 		case ir.AtAssist:
-			e.Assist(stop.Site, stop.PC)
+			e.Assist(stop.Site)
 			stop = e.interpret(stop)
 			continue
 		case ir.AtTick:
@@ -229,7 +229,7 @@ func (e *Engine) popSite() int32 {
 	}
 	returns.Top--
 	site, ok := e.siteOf(returns.Cells[returns.Top])
-	if !ok {
+	if !ok || e.sites[site].kind == assisting {
 		e.options.Fault(Fault{Kind: BadReturn, Culprit: returns.Cells[returns.Top]})
 	}
 	return site

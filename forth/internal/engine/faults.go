@@ -83,7 +83,7 @@ func (e *Engine) Backtrace() iter.Seq2[*code.Body, int] {
 		returns := &e.Stacks[ir.Returns]
 		more := unfold(e.current)
 		for i := returns.Top - 1; more && i >= max(ir.Margin, returns.Top-backtraceCells); i-- {
-			if n, ok := e.siteOf(returns.Cells[i]); ok && n != halt && e.sites[n].body == nil && !e.sites[n].resume {
+			if n, ok := e.siteOf(returns.Cells[i]); ok && n != halt && e.sites[n].body == nil && e.sites[n].kind != resuming {
 				more = unfold(e.sites[n].caller())
 			}
 		}

@@ -19,20 +19,29 @@ func (e *Engine) CallHost(site int32) ir.Reason {
 	return ir.FromHost
 }
 
-// Assist runs the Go function of an ir.Assist in the unit of a site. It reports
-// whether there is an interrupt, for which the next tick must stop.
-func (e *Engine) Assist(site, pc int32) (interrupted bool) {
-	unit := e.sites[site].unit
-	in, callee := &unit.Code[pc], unit.Callee(int(pc))
-	data, floats, arity := &e.Stacks[ir.Data], &e.Stacks[ir.Floats], &callee.Arity
-	dataTop, floatTop, upsets := data.Top, floats.Top, e.upsets
-	data.Top, floats.Top = dataTop+in.Slide(), floatTop+int(in.Aux)
-	dataAfter, floatsAfter := data.Top+arity.Out-arity.In, floats.Top+arity.FloatsOut-arity.FloatsIn
-	e.current = place{unit, unit.Notes[pc].Origin}
-	if callee.Host(); data.Top != dataAfter || floats.Top != floatsAfter || e.upsets != upsets {
-		e.options.Fault(Fault{Kind: BadArity, In: callee})
+// A handover is how far an ir.Assist raises the top of a stack, and how far it must be raised afterwards.
+type handover struct{ before, after uint8 }
+
+func assistSite(unit *ir.Unit, pc int) site {
+	in, callee := &unit.Code[pc], unit.Callee(pc)
+	return site{
+		kind: assisting, unit: unit, call: int32(pc), host: callee.Host,
+		data:   handover{uint8(in.B), uint8(int(in.B) + callee.Arity.Out - callee.Arity.In)},
+		floats: handover{uint8(in.A), uint8(int(in.A) + callee.Arity.FloatsOut - callee.Arity.FloatsIn)},
 	}
-	data.Top, floats.Top, e.current.unit = dataTop, floatTop, nil
+}
+
+// Assist runs the Go function of an ir.Assist. It reports whether there is an
+// interrupt, for which the next tick must stop.
+func (e *Engine) Assist(site int32) (interrupted bool) {
+	s, data, floats, returns := &e.sites[site], &e.Stacks[ir.Data], &e.Stacks[ir.Floats], &e.Stacks[ir.Returns]
+	dataTop, floatTop, returnTop, upsets := data.Top, floats.Top, returns.Top, e.upsets
+	data.Top, floats.Top, returns.Top = dataTop+int(s.data.before), floatTop+int(s.floats.before), returnTop+1
+	returns.Cells[returnTop] = e.SiteBase + int64(site)
+	if s.host(); data.Top != dataTop+int(s.data.after) || floats.Top != floatTop+int(s.floats.after) || e.upsets != upsets {
+		e.options.Fault(Fault{Kind: BadArity, In: s.unit.Callee(int(s.call))})
+	}
+	data.Top, floats.Top, returns.Top = dataTop, floatTop, returnTop
 	if interrupted = e.Interrupted.Load(); interrupted {
 		e.Fuel = -1
 	}

@@ -8,15 +8,24 @@ import (
 // halt is the site that ends a run.
 const halt = 0
 
-// A site is a word's entry, the place after a call, or free.
+// A site is a word's entry, a place within a unit, or free.
 type site struct {
 	body *code.Body // of an entry
 	unit *ir.Unit   // nil until an entry is first run
-	call int        // the instruction before the place
-	host func()     // what that calls, if it is Go
+	host func()     // what the call before the place runs, if it is Go
+	call int32      // that call
+	kind siteKind
 
-	resume bool // it is an ir.Resume, and has no call
+	data, floats handover // of an ir.Assist
 }
+
+type siteKind uint8
+
+const (
+	ordinary  siteKind = iota
+	resuming           // an ir.Resume, which has no call
+	assisting          // it only names an ir.Assist in backtraces: nothing may return to it
+)
 
 // caller returns the operation whose call comes back to the site.
 func (s *site) caller() place { return place{s.unit, s.unit.Notes[s.call].Origin} }
@@ -76,15 +85,17 @@ func (e *Engine) link(entry int32) {
 			in.Imm = int64(e.Entry(callee))
 		}
 		if in.Op >= ir.Call && in.Op <= ir.Host && in.Aux != ir.Tail {
-			in.Aux = e.newSite(site{unit: unit, call: pc, host: callee.Host})
+			in.Aux = e.newSite(site{unit: unit, call: int32(pc), host: callee.Host})
 			e.Code[in.Aux] = &unit.Code[pc+1]
+		} else if in.Op == ir.Assist {
+			in.Aux = e.newSite(assistSite(unit, pc))
 		}
 	}
 	for _, r := range unit.Resumes {
 		if r.PC < 0 {
 			e.free = append(e.free, r.Site)
 		} else {
-			e.sites[r.Site], e.Code[r.Site] = site{unit: unit, resume: true}, &unit.Code[r.PC]
+			e.sites[r.Site], e.Code[r.Site] = site{unit: unit, kind: resuming}, &unit.Code[r.PC]
 		}
 	}
 	e.noteGuards(unit)

@@ -123,7 +123,7 @@ const (
 
 	// Control comes back with the temporaries as they were, and nothing else assumed to be in memory.
 	Tick   // burn fuel: at a loop's head, and now and then in long code
-	Assist // a Go function of fixed arity, with the tops of data and floats raised by Slide and Aux meanwhile
+	Assist // the Go function of site Aux, with the tops of data and floats raised by B and A meanwhile
 
 	// Jumps go to the instruction Aux after this one. Loops jump to a Tick.
 	Jump

@@ -36,7 +36,7 @@ func (l *Lowerer) assist(arity code.Arity) {
 	l.need(ir.Data, arity.In)
 	l.need(ir.Floats, arity.FloatsIn)
 	cells, floats := l.handOver(ir.Data, arity.In), l.handOver(ir.Floats, arity.FloatsIn)
-	in := ir.Instr{Op: ir.Assist, B: ir.Reg(cells + arity.In), Aux: int32(floats + arity.FloatsIn)}
+	in := ir.Instr{Op: ir.Assist, B: ir.Reg(cells + arity.In), A: ir.Reg(floats + arity.FloatsIn)}
 	l.each(func(_ ir.Reg, _ int, v *value) {
 		if v.kind == linear && v.reg.IsTemp() {
 			in.Imm |= ir.KeepBit(v.reg)

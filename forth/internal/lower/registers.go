@@ -10,6 +10,7 @@ import (
 const (
 	scratch    ir.Reg = ir.FirstFloat - 1 // never allocated: for moves that need a way station
 	spareTemps        = 8                 // of each class; more than any one step takes
+	maxFloats         = 200               // pushed but not stored, so that a byte can count them
 	nearCells         = 16                // the deepest that one step reaches into the data stack
 )
 
@@ -38,11 +39,11 @@ func (t tempSet) lacks(n int) bool {
 }
 
 func (s *state) temps() (set tempSet) {
-	s.each(func(_ ir.Reg, _ int, v *value) {
-		if v.kind == linear {
-			set.add(v.reg)
+	for k := range s.stacks {
+		for _, v := range s.stacks[k].items {
+			set.add(v.reg) // which is 0 unless it is linear
 		}
-	})
+	}
 	return set
 }
 
@@ -56,14 +57,13 @@ func (l *Lowerer) busyTemps() tempSet {
 
 // crowded reports whether the next step might not fit the window or the margins.
 func (l *Lowerer) crowded() bool {
-	items := 0
-	for k := range l.stacks {
-		items += len(l.stacks[k].items)
+	data, returns, locals, floats := &l.stacks[ir.Data], &l.stacks[ir.Returns], &l.stacks[ir.Locals], &l.stacks[ir.Floats]
+	items := len(data.items) + len(returns.items) + len(locals.items) + len(floats.items)
+	if items <= 2*spareTemps && data.bottom+returns.bottom+locals.bottom+floats.bottom >= 4*nearCells-ir.Top {
+		return false // as nearly always
 	}
-	data := &l.stacks[ir.Data]
-	return data.height() > ir.MaxSlide-4 || data.height() < 4*nearCells-ir.Top ||
-		items > ir.Margin/2 || min(l.stacks[ir.Returns].bottom, l.stacks[ir.Locals].bottom, l.stacks[ir.Floats].bottom) < -ir.Margin/2 ||
-		items > 2*spareTemps && l.temps().lacks(spareTemps)
+	return data.height() > ir.MaxSlide-4 || data.height() < 4*nearCells-ir.Top || floats.height() > maxFloats ||
+		items > ir.Margin/2 || min(returns.bottom, locals.bottom, floats.bottom) < -ir.Margin/2 || l.temps().lacks(spareTemps)
 }
 
 func (l *Lowerer) newTemp(float bool) ir.Reg {

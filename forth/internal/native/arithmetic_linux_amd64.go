@@ -3,6 +3,7 @@ package native
 import (
 	"math"
 	"math/bits"
+	"unsafe"
 
 	"github.com/r8forth/r8forth/forth/internal/ir"
 	"github.com/r8forth/r8forth/forth/internal/x86"
@@ -28,9 +29,10 @@ func (e *emitter) integer(in *ir.Instr, d, a, b x86.Operand) {
 			e.Imm(x86.Load, d, int32(in.Imm))
 			return
 		} else if d.IsXMM() {
-			w = rax
+			w = e.constant(in.Imm)
+		} else {
+			e.Const(w, in.Imm)
 		}
-		e.Const(w, in.Imm)
 	case ir.Move:
 		w = a
 	case ir.AddImm:
@@ -98,6 +100,19 @@ func (e *emitter) integer(in *ir.Instr, d, a, b x86.Operand) {
 		w = e.flag(in, w, a)
 	}
 	e.move(d, w)
+}
+
+// constant returns a place that holds n: in the block while there is room, or else rax.
+func (e *emitter) constant(n int64) x86.Operand {
+	i, known := e.pooled[n]
+	if !known {
+		if i = len(e.pooled); i == len(e.block.constants) {
+			e.Const(rax, n)
+			return rax
+		}
+		e.pooled[n], e.block.constants[i] = i, n
+	}
+	return field(unsafe.Offsetof(block{}.constants), ir.Reg(i))
 }
 
 // combine computes a op b in w, or in spare if w is b, and returns which.

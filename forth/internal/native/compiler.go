@@ -21,7 +21,10 @@ type block struct {
 	goPlace, ownStack   uintptr // where Go goes on, and the stack of code that waits for it
 
 	dataDepths [ir.MaxSlide + ir.Top + 1]uintptr // the top of the data stack at each depth from -MaxSlide
+	constants  [256]int64                        // floats, which no instruction can hold
 }
+
+const _ = uint(ir.LowestAddress - unsafe.Sizeof(block{})) // it must fit there
 
 // stubs are the addresses of the code that all units share.
 type stubs struct {
@@ -38,15 +41,16 @@ type tick struct{ site, pc int32 }
 
 // A Compiler holds the machine code of one machine.
 type Compiler struct {
-	state *ir.State
-	space *Space
-	block *block
-	stubs stubs
-	sites []uintptr
-	ticks map[tick]uintptr
-	cells [ir.Stacks]uintptr // the address of each stack's first cell
-	host  Host
-	epoch int // changes when code that waits for the host can no longer be resumed
+	state  *ir.State
+	space  *Space
+	block  *block
+	stubs  stubs
+	sites  []uintptr
+	ticks  map[tick]uintptr
+	cells  [ir.Stacks]uintptr // the address of each stack's first cell
+	host   Host
+	pooled map[int64]int // where each is among the block's constants
+	epoch  int           // changes when code that waits for the host can no longer be resumed
 }
 
 // New returns a compiler for a state whose stacks and memory are allocated.
@@ -102,7 +106,7 @@ func (c *Compiler) start() error {
 	for depth := range b.dataDepths {
 		b.dataDepths[depth] = b.floors[ir.Data] + 8*uintptr(depth-ir.MaxSlide)
 	}
-	b.emptyStack, c.ticks = c.space.start(), map[tick]uintptr{}
+	b.emptyStack, c.ticks, c.pooled = c.space.start(), map[tick]uintptr{}, map[int64]int{}
 	return c.space.add(c.emitStubs())
 }
 

@@ -26,7 +26,7 @@ func (e *emitter) control(in *ir.Instr, d, a, b x86.Operand) {
 		e.sites[in.Aux] = e.Here()
 	case ir.Assist:
 		e.saveTemps(in.Keeps)
-		e.askHost(ir.AtAssist, e.unit.Site)
+		e.askHost(ir.AtAssist, in.Aux)
 		e.loadTemps(in.Keeps)
 	case ir.Return:
 		e.slide(in)
@@ -60,7 +60,7 @@ func (e *emitter) control(in *ir.Instr, d, a, b x86.Operand) {
 }
 
 func (e *emitter) askHost(reason ir.Reason, site int32) {
-	e.Const(rax, int64(e.pc)<<8|served|int64(reason))
+	e.Const(rax, served|int64(reason))
 	e.Const(rdx, int64(site))
 	e.Call(e.LabelAt(e.stubs.toHost))
 }

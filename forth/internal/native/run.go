@@ -38,7 +38,7 @@ const served = 0x80
 // It returns the stub that goes back, or else 0 and why the code has to stop.
 func serve(c *Compiler, why, site uint64) (stub uintptr, stop, sameSite uint64) {
 	if c.take(); ir.Reason(why) == ir.AtAssist|served {
-		if c.host.Assist(int32(site), int32(why>>8)) {
+		if c.host.Assist(int32(site)) {
 			c.block.fuel = -1
 		}
 		return c.stubs.resume, 0, 0

@@ -354,7 +354,7 @@ next:
 		}
 		goto next
 	case ir.Assist:
-		r.reason = ir.AtAssist
+		r.site, r.reason = in.Aux, ir.AtAssist
 		return in, w
 	case ir.Jump:
 		goto jump
