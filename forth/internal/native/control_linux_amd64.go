@@ -9,10 +9,6 @@ import (
 
 func (e *emitter) control(in *ir.Instr, d, a, b x86.Operand) {
 	index, limit := returnTop.At(-8), returnTop.At(-16)
-	var target x86.Label
-	if in.Op.Jumps() {
-		target = e.targets[e.pc+int(in.Aux)]
-	}
 	switch op, cond := in.Op.Branch(); op {
 	case ir.Call:
 		e.call(in)
@@ -33,29 +29,30 @@ func (e *emitter) control(in *ir.Instr, d, a, b x86.Operand) {
 		e.Return()
 	case ir.Tick:
 		e.tick()
+		e.unroll()
 	case ir.Jump:
-		e.Jump(target)
+		e.Jump(e.targets[e.pc+int(in.Aux)])
 	case ir.Loop:
-		e.loop(d, a, target)
+		e.loop(d, a)
 	case ir.LoopImm:
 		e.Imm(x86.Add, d, 1)
 		e.immediate(x86.Cmp, d, in.Imm)
-		e.JumpIf(x86.Equal.Not(), target)
+		e.branch(x86.Equal.Not())
 	case ir.PlusLoop:
-		e.plusLoop(d, b, a, target)
+		e.plusLoop(d, b, a)
 	case ir.PlusLoopImm:
-		e.stepLoop(d, b, in.Imm, target)
+		e.stepLoop(d, b, in.Imm)
 	case ir.LoopInPlace:
 		e.slide(in)
 		e.need(ir.Returns, 2)
-		e.loop(index, limit, target)
+		e.loop(index, limit)
 	case ir.PlusLoopInPlace:
 		e.move(rdx, a)
 		e.slide(in)
 		e.need(ir.Returns, 2)
-		e.plusLoop(index, limit, rdx, target)
+		e.plusLoop(index, limit, rdx)
 	default:
-		e.JumpIf(e.compare(in, cond, op == ir.JumpIfImm), target)
+		e.branch(e.compare(in, cond, op == ir.JumpIfImm))
 	}
 }
 
@@ -88,16 +85,16 @@ func (e *emitter) tick() {
 	}))
 }
 
-func (e *emitter) loop(index, limit x86.Operand, target x86.Label) {
+func (e *emitter) loop(index, limit x86.Operand) {
 	w := e.inRegister(index, rax)
 	e.Imm(x86.Add, w, 1)
 	e.move(index, w)
 	e.Op(x86.Cmp, w, limit)
-	e.JumpIf(x86.Equal.Not(), target)
+	e.branch(x86.Equal.Not())
 }
 
 // plusLoop shifts the range so that crossing the limit is a signed overflow.
-func (e *emitter) plusLoop(index, limit, step x86.Operand, target x86.Label) {
+func (e *emitter) plusLoop(index, limit, step x86.Operand) {
 	step = e.inRegister(step, rdx)
 	e.combine(x86.Sub, rax, index, limit, rax)
 	e.FlipTopBit(rax)
@@ -105,11 +102,11 @@ func (e *emitter) plusLoop(index, limit, step x86.Operand, target x86.Label) {
 	w := e.inRegister(index, rcx)
 	e.Op(x86.Lea, w, w.Indexed(step, 0, 0)) // which keeps the flags
 	e.move(index, w)
-	e.JumpIf(x86.Overflow.Not(), target)
+	e.branch(x86.Overflow.Not())
 }
 
 // stepLoop ends when the higher of the old and the new index is within one step above the limit.
-func (e *emitter) stepLoop(index, limit x86.Operand, step int64, target x86.Label) {
+func (e *emitter) stepLoop(index, limit x86.Operand, step int64) {
 	if step >= 0 {
 		e.immediate(x86.Add, index, step)
 	}
@@ -117,7 +114,7 @@ func (e *emitter) stepLoop(index, limit x86.Operand, step int64, target x86.Labe
 		e.immediate(x86.Add, index, step)
 	}
 	e.immediate(x86.Cmp, rax, max(step, -step))
-	e.JumpIf(x86.Below.Not(), target)
+	e.branch(x86.Below.Not())
 }
 
 // findToken checks an execution token, and puts its site in rdx.

@@ -21,6 +21,7 @@ type emitter struct {
 	inHardware []ir.Reg    // the temporaries that have a register of the processor
 	targets    []x86.Label // by instruction
 	arrivals   []int       // how many jumps go to each
+	leaving    bool        // the jump back is that of a loop's extra copy
 	stopHere   x86.Label   // exits with this unit's site
 	save, load x86.Label   // routines that move inHardware to and from the window
 	rare       []func()    // code that goes after the unit, out of the way
