@@ -318,13 +318,22 @@ func (g *generator) structure() {
 }
 
 func (g *generator) countedLoop() {
-	g.use(oneOf(g, []effect{{"4 0 do", 0, 0}, {"3 and 0 ?do", 1, 0}, {"dup 3 + swap do", 1, 0}, {"step 7 and 2* 2 + 1 do", 1, 0}}))
+	downward := g.oneIn(8)
+	if downward {
+		g.use(oneOf(g, []effect{{"0 6 do", 0, 0}, {"dup 5 - swap do", 1, 0}}))
+	} else {
+		g.use(oneOf(g, []effect{{"4 0 do", 0, 0}, {"3 and 0 ?do", 1, 0}, {"dup 3 + swap do", 1, 0}, {"step 7 and 2* 2 + 1 do", 1, 0}}))
+	}
 	g.loops++
-	if g.oneIn(3) {
+	switch {
+	case downward:
+		g.inner(0)
+		g.write("%d +loop", -1-g.IntN(3))
+	case g.oneIn(3):
 		g.write("step")
 		g.inner(1)
-		g.use(effect{oneOf(g, []string{"1 and 1+ +loop", "v +! 2 +loop", "v +! -1 +loop", "v +! 0 +loop", "+loop"}), 1, 0})
-	} else {
+		g.use(effect{oneOf(g, []string{"1 and 1+ +loop", "1 and 1+ +loop", "v +! 2 +loop", "v +! 3 +loop", "+loop"}), 1, 0})
+	default:
 		g.inner(0)
 		g.write("loop")
 	}

@@ -81,7 +81,7 @@ func (f *inliner) inlineGuesses(guesses []guess) {
 			step{kind: code.JumpIfZero, n: missed, callee: f.newFrame(g.body, s.origin)}, primitiveStep("drop"))
 		f.call(g.body, s.origin)
 		s.rare, guesses = true, guesses[1:]
-		f.add(s.origin, step{kind: code.Jump, n: done}, step{kind: code.Label, n: missed}, s, step{kind: code.Label, n: done, rare: true})
+		f.add(s.origin, step{kind: code.Jump, n: done}, step{kind: code.Label, n: missed}, s, step{kind: code.Label, n: done})
 	}
 	f.reshape()
 }

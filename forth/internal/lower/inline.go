@@ -23,7 +23,7 @@ type step struct {
 	kind   code.Kind
 	rule   uint8 // of a call: the primitive, or 0
 	tail   bool  // a call that leaves no return address
-	rare   bool  // seldom reached; of a label, some paths to it are
+	rare   bool  // seldom reached
 	callee int32 // its frame
 	after  int32 // a label that is to follow it, or 0
 	n      int64
@@ -170,7 +170,7 @@ func (f *inliner) expandFramed(body *code.Body, origin ir.Origin) {
 	f.add(origin, primitiveStep("r@"), step{kind: code.Literal, n: address}, primitiveStep("="),
 		step{kind: code.JumpIfZero, n: moved}, step{kind: dropAddress}, step{kind: code.Jump, n: done},
 		step{kind: code.Label, n: moved}, step{kind: code.Exit, rare: true},
-		step{kind: code.Label, n: resumed}, step{kind: code.Label, n: done, rare: true})
+		step{kind: code.Label, n: resumed}, step{kind: code.Label, n: done})
 }
 
 // expand adds the operations of body. With no frame of their own, they count as

@@ -15,8 +15,7 @@ import (
 // shows otherwise the plan is widened and the unit lowered again, so constants
 // and loop invariants stay what they are, and only what varies takes a register.
 type label struct {
-	isLoop  bool
-	anchors bool // a path that has made a call reloads its values, so that the others need not store theirs
+	isLoop bool
 
 	varying   [ir.Stacks]uint64 // by depth: items that get a temporary of their own
 	unchecked [ir.Stacks]bool   // a later path may come with fewer cells known to be there
@@ -44,20 +43,11 @@ func (l *Lowerer) planLabels(steps []step, count int) {
 	for i := range labels {
 		labels[i] = label{state: labels[i].state}
 	}
-	for i, s := range steps {
+	for _, s := range steps {
 		if s.kind == code.Label {
-			labels[s.n].placed, labels[s.n].pc = true, i
+			labels[s.n].placed = true
 		} else if s.kind.Jumps() {
 			labels[s.n].isLoop = labels[s.n].isLoop || labels[s.n].placed || s.kind >= code.Loop
-		}
-	}
-	loopStart := len(steps)
-	for i, s := range slices.Backward(steps) {
-		switch {
-		case s.kind == code.Label:
-			labels[s.n].anchors = !labels[s.n].isLoop && (s.rare || loopStart < i)
-		case s.kind.Jumps():
-			loopStart = min(loopStart, labels[s.n].pc)
 			labels[s.n].varying[ir.Returns] |= loopItems[s.kind]
 		}
 	}
@@ -135,8 +125,9 @@ func (l *Lowerer) meet(t *label, keep ...*ir.Reg) bool {
 }
 
 // mayAnchor reports whether this path has moved the real stacks since the label's first path left it.
+// It then reloads its values, so that paths with no call need not store theirs.
 func (l *Lowerer) mayAnchor(t *label) bool {
-	return t.anchors && t.reached && !t.plain && l.epoch > t.state.epoch
+	return !t.isLoop && t.reached && !t.plain && l.epoch > t.state.epoch
 }
 
 // anchor moves the real tops to where they are at the label, taking the depths to
@@ -147,6 +138,9 @@ func (l *Lowerer) anchor(t *label) {
 		st, height := &l.stacks[k], t.state.stacks[k].height()
 		if slides[k] != height {
 			l.emit(ir.Instr{Op: ir.Adjust, B: k, Imm: int64(slides[k] - height)})
+		}
+		for position := height; position < 0 && k == ir.Returns; position++ {
+			l.poke(k, position, constant(0)) // or a backtrace would find old return addresses there
 		}
 		st.bottom, st.checked = min(height, 0), -height
 		for position := range height {

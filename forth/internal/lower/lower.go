@@ -171,7 +171,7 @@ func (l *Lowerer) lowerStep(s *step) {
 }
 
 func (l *Lowerer) emit(in ir.Instr) {
-	if l.step.rare && l.step.kind != code.Label || in.Op == ir.Fault || in.Op == ir.Assist {
+	if l.step.rare || in.Op == ir.Fault || in.Op == ir.Assist {
 		l.layout.rare = append(l.layout.rare, len(l.unit.Code))
 	}
 	l.unit.Code = append(l.unit.Code, in)
