@@ -53,7 +53,8 @@ var plainOps = []effect{
 	{"2 or /", 2, 1}, {"2 or mod", 2, 1}, {"2 or /mod", 2, 2}, {"um*", 2, 2}, {"m*", 2, 2}, {"d+", 4, 2}, {"d-", 4, 2}, {"d<", 4, 1},
 	{"1 or 0 swap um/mod", 2, 2}, {"swap 1 and swap 8 or fm/mod", 3, 2}, {"swap 1 or 7 and swap 32 or sm/rem", 3, 2},
 	{"=", 2, 1}, {"<>", 2, 1}, {"<", 2, 1}, {">", 2, 1}, {"u<", 2, 1}, {"u>", 2, 1}, {"0=", 1, 1}, {"0<", 1, 1}, {"0>", 1, 1}, {"within", 3, 1},
-	{"v @", 0, 1}, {"v !", 1, 0}, {"v +!", 1, 0}, {"w", 0, 1}, {"to w", 1, 0}, {"five+", 1, 1}, {"later", 1, 1},
+	{"v @", 0, 1}, {"-3 v +!", 0, 0}, {"31 and swap 31 and + area + c@", 2, 1}, {"15 and cells swap 15 and + area + @", 2, 1},
+	{"v !", 1, 0}, {"v +!", 1, 0}, {"w", 0, 1}, {"to w", 1, 0}, {"five+", 1, 1}, {"later", 1, 1},
 	{"['] 1+ is later", 0, 0}, {"['] negate is later", 0, 0},
 	{"31 and cells area + @", 1, 1}, {"31 and cells area + !", 2, 0}, {"255 and area + c@", 1, 1}, {"255 and area + c!", 2, 0},
 	{"255 and area + uw@", 1, 1}, {"255 and area + w!", 2, 0}, {"255 and area + ul@", 1, 1}, {"255 and area + l!", 2, 0},
@@ -67,7 +68,7 @@ var plainOps = []effect{
 
 var (
 	riskyOps = []effect{
-		{"/", 2, 1}, {"mod", 2, 1}, {"um/mod", 3, 2}, {"*/", 3, 1}, {"4095 and @", 1, 1}, {"abs invert c!", 2, 0},
+		{"/", 2, 1}, {"mod", 2, 1}, {"um/mod", 3, 2}, {"*/", 3, 1}, {"4095 and @", 1, 1}, {"1023 and swap 1023 and + @", 2, 1}, {"abs invert c!", 2, 0},
 		{"1 40 lshift or area + c@", 1, 1}, {"throw", 1, 0}, {"255 and execute", 1, 0}, {"pick", 1, 1}, {"?dup", 1, 1}, {"drop", 0, 0}, {"dup", 0, 0}, {"2drop 2drop", 0, 0},
 		{"['] drop is later", 0, 0}, {"['] over is later", 0, 0}, {"fdrop", 0, 0}, {`0< abort" no"`, 1, 0},
 	}

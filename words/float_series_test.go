@@ -61,10 +61,10 @@ func TestSeriesAreAccurateAndTheSameOnBothEngines(t *testing.T) {
 	for word, errorOf := range seriesErrors {
 		random, inputs := rand.New(rand.NewPCG(1, 2)), []float64{1, math.Pi, math.Pi / 2, 355, math.Sqrt2, 0x1p-27}
 		for len(inputs) < 600 {
-			switch x := random.Float64()*2 - 1; {
-			case word == "fexp":
+			switch x := random.Float64()*2 - 1; word {
+			case "fexp":
 				inputs = append(inputs, x, 699*x)
-			case word == "fln":
+			case "fln":
 				inputs = append(inputs, 1+x/2, math.Exp(700*x))
 			default:
 				inputs = append(inputs, 4*x, 5e5*x, math.Round(1e5*x)*math.Pi/2)

@@ -23,6 +23,7 @@ var forms = [...]string{
 	IntToFloat: "D = s>f A", FloatToInt: "D = f>s A",
 	Load8: "D = byte[A<<N + I]", Load16: "D = word[A<<N + I]", Load32: "D = long[A<<N + I]",
 	Load64: "D = cell[A<<N + I]", LoadAt: "D = cell[I]", Peek: "D = S[I]", Depth: "D = depth of S",
+	Load8Sum: "D = byte[A + B<<X + I]", Load64Sum: "D = cell[A + B<<X + I]", AddAt: "cell[I] += X",
 	Store8: "byte[A<<N + I] = D", Store16: "word[A<<N + I] = D", Store32: "long[A<<N + I] = D",
 	Store64: "cell[A<<N + I] = D", StoreAt: "cell[I] = D", Poke: "S[I] = D",
 	Store8Imm: "byte[A<<N + I] = X", Store64Imm: "cell[A<<N + I] = X", StoreAtImm: "cell[I] = X", PokeImm: "S[I] = X",

@@ -89,6 +89,8 @@ const (
 	Load16     // !
 	Load32     // !
 	Load64     // !
+	Load8Sum   // ! from address A + B<<Aux + Imm
+	Load64Sum  // !
 	LoadAt     // the cell at address Imm, which is known to be valid
 	Peek       // the cell Imm above the top of stack B
 	Depth      // the depth of stack B
@@ -107,6 +109,7 @@ const (
 	Store64Imm
 	StoreAtImm
 	PokeImm
+	AddAt // add Aux to the cell of a LoadAt
 
 	Need     // ! stack B must hold Imm cells
 	Adjust   // ! move the top of stack B by Imm

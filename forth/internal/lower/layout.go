@@ -110,10 +110,11 @@ func (y *layout) explore(start int, aside bool) int {
 // sort lists the instructions, last those of each straight run that is a side path and rare.
 func (y *layout) sort() {
 	y.order, y.work = y.order[:0], y.work[:0]
-	for start, end := 0, 0; start < len(y.code); start = end {
-		if end = start + 1; y.spots[start].arrivals == 0 {
+	for start := 0; start < len(y.code); start++ {
+		if y.spots[start].arrivals == 0 {
 			continue
 		}
+		end := start + 1
 		for y.code[end-1].FallsThrough() && !y.code[end-1].Op.Jumps() && y.after(end-1) == end && y.spots[end].arrivals == 1 {
 			end++
 		}
@@ -125,6 +126,7 @@ func (y *layout) sort() {
 		for pc := start; pc < end; pc++ {
 			*list = append(*list, pc)
 		}
+		start = end - 1
 	}
 	y.order, y.work = append(y.order, y.work...), y.work[:0]
 }

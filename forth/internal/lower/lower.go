@@ -176,7 +176,7 @@ func (l *Lowerer) emit(in ir.Instr) {
 	}
 	l.unit.Code = append(l.unit.Code, in)
 	l.unit.Notes = append(l.unit.Notes, ir.Note{Origin: l.step.origin, Callee: l.step.callee})
-	if !in.Op.Computes() || in.Op >= ir.Load8 && in.Op <= ir.Load64 || in.Op >= ir.Div && in.Op <= ir.UDivWide {
+	if !in.Op.Computes() || in.Op >= ir.Load8 && in.Op <= ir.Load64Sum || in.Op >= ir.Div && in.Op <= ir.UDivWide {
 		l.openNeed = -1
 	}
 }

@@ -29,6 +29,14 @@ func (e *emitter) access(in *ir.Instr) {
 		e.move(d, e.checkedAddress(in, 8))
 	case ir.Store64:
 		e.move(e.checkedAddress(in, 8), d)
+	case ir.Load8Sum:
+		w := workplace(d, rax)
+		e.Op(x86.Load8, w, e.checkedSum(in, 1))
+		e.move(d, w)
+	case ir.Load64Sum:
+		e.move(d, e.checkedSum(in, 8))
+	case ir.AddAt:
+		e.Imm(x86.Add, memory.At(int32(in.Imm)), in.Aux)
 	case ir.LoadAt:
 		e.move(d, memory.At(int32(in.Imm)))
 	case ir.StoreAt:
@@ -90,11 +98,7 @@ func (e *emitter) checkedAddress(in *ir.Instr, size int) x86.Operand {
 	a, shift, fault := e.places[in.A], uint8(in.B), e.fault()
 	check := func() {
 		e.scale(rcx, a, shift, in.Imm-ir.LowestAddress)
-		e.Imm(x86.Cmp, rcx, int32(last-ir.LowestAddress))
-		e.JumpIf(x86.Above, e.rarely(func() {
-			e.Imm(x86.Add, rcx, ir.LowestAddress)
-			e.Jump(fault)
-		}))
+		e.checkOffset(size, fault)
 	}
 	switch {
 	case !a.IsGeneral() || shift > 3 || !x86.Fits32(in.Imm):
@@ -112,6 +116,23 @@ func (e *emitter) checkedAddress(in *ir.Instr, size int) x86.Operand {
 		e.Place(valid)
 	}
 	return memory.Indexed(a, shift, int32(in.Imm))
+}
+
+// checkedSum is checkedAddress, for an address made of two registers.
+func (e *emitter) checkedSum(in *ir.Instr, size int) x86.Operand {
+	a, b := e.inRegister(e.places[in.A], rcx), e.inRegister(e.places[in.B], rdx)
+	e.Op(x86.Lea, rcx, a.Indexed(b, uint8(in.Aux), int32(in.Imm-ir.LowestAddress)))
+	e.checkOffset(size, e.fault())
+	return memory.Indexed(rcx, 0, ir.LowestAddress)
+}
+
+// checkOffset checks the address that is rcx above the lowest.
+func (e *emitter) checkOffset(size int, fault x86.Label) {
+	e.Imm(x86.Cmp, rcx, int32(len(e.state.Memory)-size-ir.LowestAddress))
+	e.JumpIf(x86.Above, e.rarely(func() {
+		e.Imm(x86.Add, rcx, ir.LowestAddress)
+		e.Jump(fault)
+	}))
 }
 
 // justSet returns the constant that r holds, if the instruction before is the only way here and sets it.

@@ -25,12 +25,13 @@ func (e *emitter) integer(in *ir.Instr, d, a, b x86.Operand) {
 	w := workplace(d, rax)
 	switch in.Op {
 	case ir.Const:
-		if d.IsMemory() && x86.Fits32(in.Imm) {
+		switch {
+		case d.IsMemory() && x86.Fits32(in.Imm):
 			e.Imm(x86.Load, d, int32(in.Imm))
 			return
-		} else if d.IsXMM() {
+		case d.IsXMM():
 			w = e.constant(in.Imm)
-		} else {
+		default:
 			e.Const(w, in.Imm)
 		}
 	case ir.Move:

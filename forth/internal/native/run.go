@@ -36,6 +36,8 @@ const served = 0x80
 // serve runs a Go function for machine code. Calling it from there, and not
 // leaving to Run's caller, keeps the processor's predictions of returns right.
 // It returns the stub that goes back, or else 0 and why the code has to stop.
+//
+//nolint:unused // enter calls it
 func serve(c *Compiler, why, site uint64) (stub uintptr, stop, sameSite uint64) {
 	if c.take(); ir.Reason(why) == ir.AtAssist|served {
 		if c.host.Assist(int32(site)) {

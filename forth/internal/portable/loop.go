@@ -17,7 +17,8 @@ import (
 //go:norace
 func (r *Runner) loop(in *ir.Instr, w *window, site int32) (*ir.Instr, *window) {
 	s, returns := &r.State, &r.Stacks[ir.Returns]
-	r.site, r.reason = site, ir.AtFault // done here, this puts the dispatch within one cache line on amd64
+	r.site, r.reason = site, ir.AtFault
+	s.Culprit = int64(site) // unused, but these ten bytes put the dispatch within one cache line on amd64
 next:
 	switch in = skip(in, 1); in.Op {
 	case ir.Const:
@@ -192,79 +193,97 @@ next:
 		if !isValid(s, address, 1) {
 			goto fault
 		}
-		w[in.D] = int64(bytesAt(s, address, 1)[0])
+		w[in.D] = int64(bytesAt(s, address)[0])
 		goto next
 	case ir.Load16:
 		address := w[in.A]<<(in.B&63) + in.Imm
 		if !isValid(s, address, 2) {
 			goto fault
 		}
-		w[in.D] = int64(binary.LittleEndian.Uint16(bytesAt(s, address, 2)))
+		w[in.D] = int64(binary.LittleEndian.Uint16(bytesAt(s, address)))
 		goto next
 	case ir.Load32:
 		address := w[in.A]<<(in.B&63) + in.Imm
 		if !isValid(s, address, 4) {
 			goto fault
 		}
-		w[in.D] = int64(binary.LittleEndian.Uint32(bytesAt(s, address, 4)))
+		w[in.D] = int64(binary.LittleEndian.Uint32(bytesAt(s, address)))
 		goto next
 	case ir.Load64:
 		address := w[in.A]<<(in.B&63) + in.Imm
 		if !isValid(s, address, 8) {
 			goto fault
 		}
-		w[in.D] = int64(binary.LittleEndian.Uint64(bytesAt(s, address, 8)))
+		w[in.D] = int64(binary.LittleEndian.Uint64(bytesAt(s, address)))
+		goto next
+	case ir.Load8Sum:
+		address := w[in.A] + w[in.B]<<(in.Aux&63) + in.Imm
+		if !isValid(s, address, 1) {
+			goto fault
+		}
+		w[in.D] = int64(bytesAt(s, address)[0])
+		goto next
+	case ir.Load64Sum:
+		address := w[in.A] + w[in.B]<<(in.Aux&63) + in.Imm
+		if !isValid(s, address, 8) {
+			goto fault
+		}
+		w[in.D] = int64(binary.LittleEndian.Uint64(bytesAt(s, address)))
 		goto next
 	case ir.LoadAt:
-		w[in.D] = int64(binary.LittleEndian.Uint64(bytesAt(s, in.Imm, 8)))
+		w[in.D] = int64(binary.LittleEndian.Uint64(bytesAt(s, in.Imm)))
 		goto next
 	case ir.Store8:
 		address := w[in.A]<<(in.B&63) + in.Imm
 		if !isValid(s, address, 1) {
 			goto fault
 		}
-		bytesAt(s, address, 1)[0] = byte(w[in.D])
+		bytesAt(s, address)[0] = byte(w[in.D])
 		goto next
 	case ir.Store16:
 		address := w[in.A]<<(in.B&63) + in.Imm
 		if !isValid(s, address, 2) {
 			goto fault
 		}
-		binary.LittleEndian.PutUint16(bytesAt(s, address, 2), uint16(w[in.D]))
+		binary.LittleEndian.PutUint16(bytesAt(s, address), uint16(w[in.D]))
 		goto next
 	case ir.Store32:
 		address := w[in.A]<<(in.B&63) + in.Imm
 		if !isValid(s, address, 4) {
 			goto fault
 		}
-		binary.LittleEndian.PutUint32(bytesAt(s, address, 4), uint32(w[in.D]))
+		binary.LittleEndian.PutUint32(bytesAt(s, address), uint32(w[in.D]))
 		goto next
 	case ir.Store64:
 		address := w[in.A]<<(in.B&63) + in.Imm
 		if !isValid(s, address, 8) {
 			goto fault
 		}
-		binary.LittleEndian.PutUint64(bytesAt(s, address, 8), uint64(w[in.D]))
+		binary.LittleEndian.PutUint64(bytesAt(s, address), uint64(w[in.D]))
 		goto next
 	case ir.StoreAt:
-		binary.LittleEndian.PutUint64(bytesAt(s, in.Imm, 8), uint64(w[in.D]))
+		binary.LittleEndian.PutUint64(bytesAt(s, in.Imm), uint64(w[in.D]))
 		goto next
 	case ir.Store8Imm:
 		address := w[in.A]<<(in.B&63) + in.Imm
 		if !isValid(s, address, 1) {
 			goto fault
 		}
-		bytesAt(s, address, 1)[0] = byte(in.Aux)
+		bytesAt(s, address)[0] = byte(in.Aux)
 		goto next
 	case ir.Store64Imm:
 		address := w[in.A]<<(in.B&63) + in.Imm
 		if !isValid(s, address, 8) {
 			goto fault
 		}
-		binary.LittleEndian.PutUint64(bytesAt(s, address, 8), uint64(in.Aux))
+		binary.LittleEndian.PutUint64(bytesAt(s, address), uint64(in.Aux))
 		goto next
 	case ir.StoreAtImm:
-		binary.LittleEndian.PutUint64(bytesAt(s, in.Imm, 8), uint64(in.Aux))
+		binary.LittleEndian.PutUint64(bytesAt(s, in.Imm), uint64(in.Aux))
+		goto next
+	case ir.AddAt:
+		place := bytesAt(s, in.Imm)
+		binary.LittleEndian.PutUint64(place, binary.LittleEndian.Uint64(place)+uint64(in.Aux))
 		goto next
 
 	case ir.PokeImm:

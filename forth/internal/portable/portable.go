@@ -52,19 +52,17 @@ func cell(stack *ir.Stack, offset int64) *int64 {
 	return (*int64)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(stack.Cells)), 8*(int64(stack.Top)+offset)))
 }
 
+// isValid notes the culprit either way, as that is quicker than a jump.
 func isValid(s *ir.State, address int64, size int) bool {
-	if uint64(address-ir.LowestAddress) > uint64(len(s.Memory)-ir.LowestAddress-size) {
-		s.Culprit = address
-		return false
-	}
-	return true
+	s.Culprit = address
+	return uint64(address-ir.LowestAddress) <= uint64(len(s.Memory)-ir.LowestAddress-size)
 }
 
-// bytesAt returns memory at a valid address.
+// bytesAt returns memory at a valid address. Only as many bytes as were checked may be used.
 //
 //go:nocheckptr
-func bytesAt(s *ir.State, address int64, size int) []byte {
-	return unsafe.Slice((*byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(s.Memory)), address)), size)
+func bytesAt(s *ir.State, address int64) []byte {
+	return (*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(s.Memory)), address))[:]
 }
 
 func flag(holds bool) int64 {

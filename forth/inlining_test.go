@@ -1,0 +1,110 @@
+package forth_test
+
+import (
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/r8forth/r8forth/forth"
+)
+
+func TestLikelyTokensAreInlined(t *testing.T) {
+	r := newRig(t, forth.Config{})
+	r.expect(`: triple 3 * ;  defer set  ' triple is set  defer unset  ' triple value token
+		: relay create , does> @ execute ;  ' set relay relayed`, "")
+	for _, text := range []string{"set", "token execute", "['] triple execute", "['] triple is unset unset", "relayed"} {
+		if code, _ := r.try(": w " + text + " 1+ ; see-code w"); !strings.Contains(code, " * 3") {
+			t.Errorf("%s does not inline triple:%s", text, code)
+		}
+	}
+}
+
+func TestAGuessedTokenMayChange(t *testing.T) {
+	onEachVariant(t, func(t *testing.T, r rig) {
+		r.expect("defer d  : sum 0 40000 0 do i d + loop . ;", "")
+		r.expect("' 1+ is d sum  ' negate is d sum  :noname drop 2 ; is d sum", "800020000 -799980000 80000 ")
+		r.expect(": one does> 2drop 1 ;  : two does> 2drop 2 ;", "")
+		r.expect(":noname 0 40000 0 do i d + i 29999 = if two then loop . ;  create c one  ' c is d  execute", "50000 ")
+
+		// The word is forgotten in the middle of the loop that has inlined it.
+		r.expect(`: until-gone 0 40000 0 do i d + i 29999 = if dup . s" gone" evaluate then loop ;`, "")
+		output, thrown := r.try("marker gone  :noname drop 1 ; is d  until-gone")
+		if output != "30000 " || thrown == nil || !strings.Contains(thrown.Message, "has been forgotten") {
+			t.Errorf("it printed %q and threw %v", output, thrown)
+		}
+	})
+}
+
+func TestAWrongGuessMayHaveAnyEffect(t *testing.T) {
+	onEachVariant(t, func(t *testing.T, r rig) {
+		r.expect(`defer d  ' noop is d  : inner d 1 . ;  : middle inner 2 . ;  : outer middle 3 . ;  outer
+			: w 5 6 7 d + ;  w . .  : f 1e 2e d f+ ;  f f.`, "1 2 3 13 5 3. ")
+		r.expect(":noname rdrop ; is d  outer", "2 3 ")
+		r.expect(":noname rdrop rdrop ; is d  outer", "3 ")
+		r.expect(":noname r> rdrop >r ; is d  outer", "1 3 ")
+		r.expect(":noname r> r> swap >r >r ; is d  outer", "2 1 3 ")
+		r.expect("' drop is d  w .  ' dup is d  w . . .  ' fdup is d  f f. f.", "11 14 6 5 4. 1. ")
+		for text, want := range map[string]forth.Code{"' 2drop is d  w": -4, "' clearstack is d  w": -4, "' fdrop is d  f": -45} {
+			if _, thrown := r.try(text); thrown == nil || thrown.Code != want {
+				t.Errorf("%s threw %v, want %d", text, thrown, want)
+			}
+		}
+	})
+}
+
+func TestBacktracesLeaveOutCallsThatHaveReturned(t *testing.T) {
+	onEachVariant(t, func(t *testing.T, r rig) {
+		_, thrown := r.try(": w >r 0 emit r> if 0 emit then 0 @ ;  : top 1 w ;  top")
+		if thrown == nil || !slices.Equal(thrown.Calls, []string{"@", "w", "top"}) {
+			t.Errorf("it threw %+v", thrown)
+		}
+	})
+}
+
+func TestAGoWordOfFixedArity(t *testing.T) {
+	config := forth.Config{Words: []forth.WordSet{{Words: []forth.Word{
+		{Name: "mix", Arity: forth.Arity{In: 2, Out: 1, FloatsIn: 1, FloatsOut: 2}, Run: func(m *forth.Machine) {
+			a, b := m.Pop2()
+			if b == 0 {
+				m.Throw(forth.DivisionByZero)
+			}
+			m.PushFloat(m.PopFloat() * 2)
+			m.PushFloat(0.5)
+			m.Push(a / b)
+		}},
+		{Name: "greedy", Arity: forth.Arity{In: 1}, Run: func(m *forth.Machine) { m.Pop2() }},
+		{Name: "nesting", Arity: forth.Arity{In: 1}, Run: func(m *forth.Machine) { m.Execute(m.PopWord()) }},
+	}}}}
+	for _, v := range forth.Variants() {
+		r := newRig(t, v.Apply(config))
+		r.expect(": w 9 8e 3 0 do 1+ i 1+ 6 * 3 i s>f mix . f+ f+ loop . f. ;  w", "2 4 6 12 15.5 ")
+		if _, thrown := r.try(": w 1 0 1e mix ;  : top w ;  top"); thrown == nil || !slices.Equal(thrown.Calls, []string{"mix", "w", "top"}) {
+			t.Errorf("%s: it threw %+v", v.Name, thrown)
+		}
+		for _, text := range []string{": w 1 2 greedy ;  1 w", ": w ['] decimal nesting ;  w"} {
+			_, thrown := r.try(text)
+			if !strings.Contains(v.Name, "unoptimised") && (thrown == nil || !strings.Contains(thrown.Message, "does not keep to its Arity")) {
+				t.Errorf("%s: %s threw %v", v.Name, text, thrown)
+			}
+		}
+	}
+}
+
+// Machine code waits for Go words in the middle of Go's stack, which moves when it grows.
+func TestAGoWordMayGrowItsStackAndRunForth(t *testing.T) {
+	var descend func(n int64) int64
+	descend = func(n int64) int64 {
+		if n == 0 {
+			runtime.GC()
+			return 0
+		}
+		return descend(n-1) + 1
+	}
+	config := forth.Config{Words: []forth.WordSet{{Words: []forth.Word{
+		{Name: "descend", Arity: forth.Arity{In: 1, Out: 1}, Run: func(m *forth.Machine) { m.Push(descend(m.Pop())) }},
+	}}}}
+	for _, v := range forth.Variants() {
+		newRig(t, v.Apply(config)).expect(`: deep dup if dup 1- recurse swap 9000 * descend + s" 1+" evaluate then ;  5 deep .`, "135005 ")
+	}
+}
