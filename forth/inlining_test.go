@@ -36,6 +36,24 @@ func TestAGuessedTokenMayChange(t *testing.T) {
 	})
 }
 
+func TestAGuardIsSpoiledWhereverItFalls(t *testing.T) {
+	r := newRig(t, forth.Config{})
+	r.expect("defer d  variable v", "")
+	for before := 190; before < 210; before++ { // around the tick that long code gets
+		r.expect(": w "+strings.Repeat("1 v ! ", before)+"d ;  marker gone  :noname ; is d  w  gone", "")
+		if _, thrown := r.try("w"); thrown == nil {
+			t.Errorf("after %d steps, a forgotten word runs", before)
+		}
+	}
+}
+
+func TestAnAliasHasNoReturnAddressOfItsOwn(t *testing.T) {
+	onEachVariant(t, func(_ *testing.T, r rig) {
+		r.expect(`defer d  :noname rdrop rdrop ; is d  : inner d 1 . ;  ' inner alias other
+			: middle execute 2 . ;  create token ' other ,  : outer token + @ middle 3 . ;  0 outer`, "3 ")
+	})
+}
+
 func TestAWrongGuessMayHaveAnyEffect(t *testing.T) {
 	onEachVariant(t, func(t *testing.T, r rig) {
 		r.expect(`defer d  ' noop is d  : inner d 1 . ;  : middle inner 2 . ;  : outer middle 3 . ;  outer

@@ -68,6 +68,9 @@ func (l *Lowerer) likelyCell(address int64, earlier []ir.Instr) int64 {
 
 // inlineGuesses puts before each execute a guard, and the word that was guessed.
 func (f *inliner) inlineGuesses(guesses []guess) {
+	if f.tokens == nil {
+		f.tokens = map[int32]int64{}
+	}
 	steps := f.steps
 	f.steps, f.spare = f.spare[:0], steps
 	for i, s := range steps {
@@ -76,9 +79,9 @@ func (f *inliner) inlineGuesses(guesses []guess) {
 			continue
 		}
 		g, missed := guesses[0], f.newLabels(2)
-		done := missed + 1
-		f.add(s.origin, primitiveStep("dup"), step{kind: isToken, n: g.token},
-			step{kind: code.JumpIfZero, n: missed, callee: f.newFrame(g.body, s.origin)}, primitiveStep("drop"))
+		done, frame := missed+1, f.newFrame(g.body, s.origin)
+		f.tokens[frame] = g.token
+		f.add(s.origin, primitiveStep("dup"), step{kind: code.JumpIfZero, n: missed, callee: frame}, primitiveStep("drop"))
 		f.call(g.body, s.origin)
 		s.rare, guesses = true, guesses[1:]
 		f.add(s.origin, step{kind: code.Jump, n: done}, step{kind: code.Label, n: missed}, s, step{kind: code.Label, n: done})

@@ -24,7 +24,7 @@ type step struct {
 	rule   uint8 // of a call: the primitive, or 0
 	tail   bool  // a call that leaves no return address
 	rare   bool  // seldom reached
-	callee int32 // its frame
+	callee int32 // its frame; a JumpIfZero that has one is a guard, and jumps unless it pops that word's token
 	after  int32 // a label that is to follow it, or 0
 	n      int64
 	origin ir.Origin
@@ -36,7 +36,6 @@ const (
 	closeLocals                                // drop them
 	mayResume                                  // from now on, something may return to label n
 	dropAddress                                // from the return stack, where it has just been seen
-	isToken                                    // pop a cell, and push whether it is the token n
 )
 
 // A resume is a label that has a site of its own.
@@ -54,6 +53,7 @@ type inliner struct {
 	steps, spare []step
 	frames       []ir.Frame
 	resumes      []resume
+	tokens       map[int32]int64 // by the frame of a guard
 	labels       int
 	places       []int // by label
 }
@@ -62,7 +62,7 @@ const noFrame = -1
 
 // flatten makes the steps of body as a word of its own.
 func (f *inliner) flatten(body *code.Body) {
-	f.steps, f.frames, f.resumes, f.labels = f.steps[:0], f.frames[:0], f.resumes[:0], 0
+	f.steps, f.frames, f.resumes, f.labels, f.tokens = f.steps[:0], f.frames[:0], f.resumes[:0], 0, nil
 	origin := ir.Origin{Frame: f.newFrame(body, ir.Origin{Frame: noFrame}), Op: -1}
 	switch {
 	case !body.Macro && body.Host == nil:
@@ -73,6 +73,7 @@ func (f *inliner) flatten(body *code.Body) {
 		f.add(origin, step{kind: code.Literal, n: body.Ops[0].N})
 		f.expand(body.Ops[1].Callee, f.newFrame(body.Ops[1].Callee, origin), origin, true)
 	case isBalanced(summarise(body)):
+		f.framing = false // what the macro calls must have the macro's own return address
 		f.call(body, origin)
 		if last := len(f.steps) - 1; last >= 0 {
 			f.steps[last].tail = true

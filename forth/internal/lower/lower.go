@@ -140,6 +140,9 @@ func (l *Lowerer) lowerStep(s *step) {
 	case code.Jump:
 		l.jump(&l.labels[s.n])
 	case code.JumpIfZero:
+		if s.callee != 0 {
+			l.testToken(l.inliner.tokens[s.callee])
+		}
 		l.jumpIfZero(&l.labels[s.n])
 	case code.Loop:
 		l.loop(&l.labels[s.n])
@@ -165,8 +168,6 @@ func (l *Lowerer) lowerStep(s *step) {
 		returns := &l.stacks[ir.Returns]
 		returns.checked = max(returns.checked, 1-returns.height())
 		l.drop(ir.Returns, 1)
-	case isToken:
-		l.testToken(s.n)
 	}
 }
 
