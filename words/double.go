@@ -1,7 +1,7 @@
 package words
 
 import (
-	"math/big"
+	"math/bits"
 
 	"github.com/r8forth/r8forth/forth"
 )
@@ -74,28 +74,33 @@ var doubleWords = []forth.Word{
 		Run: func(m *forth.Machine) { m.Compiler().Literal(m.Pop2()) }},
 }
 
-func bigOf(d forth.Double) *big.Int {
-	n := big.NewInt(int64(d.High))
-	return n.Add(n.Lsh(n, 64), new(big.Int).SetUint64(d.Low))
-}
-
+// scaleDouble works on the sizes, with a product of three cells, and puts the sign back last.
 func scaleDouble(m *forth.Machine) {
 	factor, divisor := m.Pop2()
 	d := m.PopDouble()
 	if divisor == 0 {
 		m.Throw(forth.DivisionByZero)
 	}
-	n := bigOf(d)
-	n.Mul(n, big.NewInt(factor))
-	by := big.NewInt(divisor)
-	if divisor < 0 {
-		n.Neg(n)
-		by.Neg(by)
+	negative := d.IsNegative() != (factor^divisor < 0)
+	if d.IsNegative() {
+		d = d.Negate()
 	}
-	n.Div(n, by)
-	high := new(big.Int).Rsh(n, 64)
-	if !high.IsInt64() {
+	times, by := uint64(max(factor, -factor)), uint64(max(divisor, -divisor))
+	carried, low := bits.Mul64(d.Low, times)
+	high, middle := bits.Mul64(d.High, times)
+	middle, carry := bits.Add64(middle, carried, 0)
+	var quotient forth.Double
+	var rest uint64
+	quotient.High, rest = bits.Div64((high+carry)%by, middle, by)
+	quotient.Low, rest = bits.Div64(rest, low, by)
+	negative = negative && (rest != 0 || quotient != forth.Double{})
+	if negative && rest != 0 {
+		quotient = forth.Double{High: ^quotient.High, Low: ^quotient.Low} // one below its negation
+	} else if negative {
+		quotient = quotient.Negate()
+	}
+	if high+carry >= by || quotient.IsNegative() != negative {
 		m.Throwf(forth.ResultOutOfRange, "the quotient does not fit in a double")
 	}
-	m.PushDouble(forth.Double{High: uint64(high.Int64()), Low: n.Sub(n, new(big.Int).Lsh(high, 64)).Uint64()})
+	m.PushDouble(quotient)
 }

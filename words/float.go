@@ -2,6 +2,7 @@ package words
 
 import (
 	"math"
+	"math/big"
 	"slices"
 
 	"github.com/r8forth/r8forth/forth"
@@ -101,7 +102,9 @@ var floatWords = []forth.Word{
 func popFloatBits(m *forth.Machine) int64 { return int64(math.Float64bits(m.PopFloat())) }
 
 func doubleToFloat(m *forth.Machine) {
-	f, _ := bigOf(m.PopDouble()).Float64()
+	d := m.PopDouble()
+	n := big.NewInt(int64(d.High))
+	f, _ := n.Add(n.Lsh(n, 64), new(big.Int).SetUint64(d.Low)).Float64()
 	m.PushFloat(f)
 }
 
@@ -154,7 +157,7 @@ var floatMemoryWords = []forth.Word{
 		Example: "0.1e pad sf! pad sf@ f.", Prints: "0.100000001490116 ",
 		Forth: "ul@ dup 0x7f800000 and 0x800000 - 0x7f000000 u< if (widen-normal) else (widen) then"},
 	{Name: "sf!", Effect: "( addr -- ) ( F: r -- )", Help: "Store a float, rounded to 32 bits.",
-		Example: "1e pad sf! pad 3 + c@ .", Prints: "63 ", Forth: "(narrow) swap l!"},
+		Example: "1e pad sf! pad 3 + c@ .", Prints: "63 ", Forth: "fdup (f>bits) 52 rshift 2047 and 897 - 254 u< if (narrow-normal) else (narrow) then swap l!"},
 	{Name: "sfloats", Effect: "( n -- bytes )", Help: "The size of n 32-bit floats.",
 		Example: "3 sfloats .", Prints: "12 ", Forth: "4 *"},
 	{Name: "sfloat+", Effect: "( addr -- addr' )", Help: "The address of the next 32-bit float.",
@@ -169,6 +172,9 @@ var floatMemoryWords = []forth.Word{
 
 	// A normal number only needs its fields moved, and its exponent's bias changed from 127 to 1023.
 	{Name: "(widen-normal)", Hidden: true, Forth: "dup 31 rshift 63 lshift swap 0x7fffffff and 29 lshift 0x3800000000000000 + or (bits>f)"},
+	// The other way, it is first rounded to the nearest, or the even one of two.
+	{Name: "(narrow-normal)", Hidden: true, Forth: `(f>bits) dup 63 rshift 31 lshift  swap 0x7fffffffffffffff and
+		dup 29 rshift 1 and + 0x0fffffff + 0x3800000000000000 - 29 rshift or`},
 	{Name: "(widen)", Hidden: true, Arity: forth.Arity{In: 1, FloatsOut: 1}, Run: func(m *forth.Machine) { m.PushFloat(float64(math.Float32frombits(uint32(m.Pop())))) }},
 	{Name: "(narrow)", Hidden: true, Arity: forth.Arity{Out: 1, FloatsIn: 1}, Run: func(m *forth.Machine) { m.Push(int64(math.Float32bits(float32(m.PopFloat())))) }},
 }

@@ -26,9 +26,10 @@ const (
 		swap begin 2dup u> while r@ over ! 8 + repeat 2drop rdrop`
 
 	// Like the Go, it fails on an invalid string even where the first bytes decide.
-	compareShortcut = `2 pick over min 48 u< 0= if (go) exit then
+	compareShortcut = `2 pick over min 160 u< 0= if (go) exit then
 		dup if 2dup + 1- c@ drop then  2 pick if 2over + 1- c@ drop then
 		rot 2dup - >r min
+		begin dup 7 > while 2 pick @ 2 pick @ = while 8 - rot 8 + rot 8 + rot repeat then
 		0 ?do over i + c@ over i + c@ - dup if nip nip 0< 1 or unloop rdrop exit then drop loop
 		2drop r> dup 0< swap 0> swap -`
 

@@ -1,0 +1,83 @@
+package words_test
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"math/big"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/r8forth/r8forth/forth"
+)
+
+// expectLines runs each case on both engines. It must print its value, which is a line.
+func expectLines(t *testing.T, prelude string, cases map[string]string) {
+	t.Helper()
+	var texts []string
+	for text := range cases {
+		texts = append(texts, text)
+	}
+	for _, engine := range []forth.Engine{forth.Portable, forth.Native} {
+		output, err := run(t, forth.Config{Engine: engine}, prelude+"\n"+strings.Join(texts, " cr\n"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, got := range strings.Split(output, "\n") {
+			if got = strings.TrimSpace(got); got != cases[texts[i]] {
+				t.Errorf("%s\nprints %s on the %v engine, want %s", texts[i], got, engine, cases[texts[i]])
+			}
+		}
+	}
+}
+
+func TestScalingADoubleIsExact(t *testing.T) {
+	random, cases := rand.New(rand.NewPCG(3, 4)), map[string]string{}
+	cell := func() int64 {
+		if random.IntN(3) == 0 {
+			return []int64{math.MinInt64, math.MaxInt64, -1, 0, 1}[random.IntN(5)]
+		}
+		return int64(random.Uint64()) >> random.IntN(64)
+	}
+	for range 3000 {
+		low, high, factor, divisor := cell(), cell(), cell(), cell()
+		n, want := new(big.Int).Lsh(big.NewInt(high), 64), "-10"
+		if n.Add(n, new(big.Int).SetUint64(uint64(low))); divisor != 0 {
+			exact := new(big.Rat).SetFrac(n.Mul(n, big.NewInt(factor)), big.NewInt(divisor))
+			if want = n.Div(exact.Num(), exact.Denom()).String(); !n.Rsh(n, 64).IsInt64() {
+				want = "-11"
+			}
+		}
+		cases[fmt.Sprintf("%d %d %d %d scale", low, high, factor, divisor)] = want
+	}
+	expectLines(t, ": scale ['] m*/ catch ?dup if . 2drop 2drop else d. then ;", cases)
+}
+
+func TestShortFloatsAreRoundedToTheNearest(t *testing.T) {
+	random, cases := rand.New(rand.NewPCG(5, 6)), map[string]string{}
+	for range 2000 {
+		exponent := []uint64{0, 873, 896, 897, 1023, 1150, 1151}[random.IntN(7)]
+		fraction := []uint64{random.Uint64() >> 12, 1<<52 - 1, random.Uint64()>>41<<29 | 1<<28}[random.IntN(3)]
+		bits := random.Uint64()<<63 | exponent<<52 | fraction
+		cases[fmt.Sprintf("%d narrow", int64(bits))] = fmt.Sprint(math.Float32bits(float32(math.Float64frombits(bits))))
+	}
+	expectLines(t, ": narrow pad ! pad f@ pad sf! pad ul@ . ;", cases)
+}
+
+func TestStringsOfEveryLengthAreMovedAndCompared(t *testing.T) {
+	const size = 320
+	random, cases := rand.New(rand.NewPCG(7, 8)), map[string]string{}
+	for length := range 300 {
+		area, from, to := make([]byte, size), random.IntN(20), random.IntN(20)
+		for i := range area {
+			area[i] = 'a' + byte(i%23)
+		}
+		changed, other := bytes.Clone(area), length+random.IntN(3)
+		changed[random.IntN(length+2)] = 'm'
+		cases[fmt.Sprintf(`fresh area %d s" %s" compare .`, length, changed[:other])] = fmt.Sprint(bytes.Compare(area[:length], changed[:other]))
+		copy(area[to:], area[from:from+length])
+		cases[fmt.Sprintf("fresh area %d + area %d + %d move area %d type", from, to, length, size)] = string(area)
+	}
+	expectLines(t, fmt.Sprintf("create area %d allot  : fresh %[1]d 0 do i 23 mod 'a' + area i + c! loop ;", size), cases)
+}
