@@ -27,3 +27,6 @@ func (v Variant) Apply(config Config) Config {
 
 // CodeSize returns how many sites and how many bytes of machine code are in use.
 func (m *Machine) CodeSize() (sites, codeBytes int) { return m.engine.Size() }
+
+// IsInterrupted reports whether the engine has been told that the context is done.
+func (m *Machine) IsInterrupted() bool { return m.engine.Interrupted.Load() }

@@ -1,6 +1,8 @@
 package forth_test
 
 import (
+	"context"
+	"errors"
 	"runtime"
 	"slices"
 	"strings"
@@ -71,13 +73,73 @@ func TestAWrongGuessMayHaveAnyEffect(t *testing.T) {
 	})
 }
 
-func TestBacktracesLeaveOutCallsThatHaveReturned(t *testing.T) {
+func TestBacktracesListTheCallsThatAreUnderWay(t *testing.T) {
 	onEachVariant(t, func(t *testing.T, r rig) {
-		_, thrown := r.try(": w >r 0 emit r> if 0 emit then 0 @ ;  : top 1 w ;  top")
-		if thrown == nil || !slices.Equal(thrown.Calls, []string{"@", "w", "top"}) {
-			t.Errorf("it threw %+v", thrown)
+		for text, word := range map[string]string{
+			">r 0 emit r> if 0 emit then 0 @":              "@",
+			"dup >r if r> drop 0 emit then 0 @":            "@",
+			"1 begin 1 n>r nr> 0 @ while repeat":           "@",
+			"try 0 iferror then endtry 0 @":                "@",
+			"try 0 iferror then endtry 0 0 1000 move":      "move",
+			"0 emit 3 0 do 2 0 do 0 0 1000 move loop loop": "move",
+		} {
+			_, thrown := r.try(": w " + text + " ;  : middle 1 w rdrop ;  : top middle ;  top")
+			if thrown == nil || !slices.Equal(thrown.Calls, []string{word, "w", "middle", "top"}) || strings.Contains(thrown.Report(), "repeatedly") {
+				t.Errorf("%s threw %+v", text, thrown)
+			}
 		}
 	})
+}
+
+func TestFaultsAreCaughtWhateverTheReturnStackHasBeenThrough(t *testing.T) {
+	onEachVariant(t, func(t *testing.T, r rig) {
+		r.expect(": w dup dup 2>r if 2rdrop 0 emit then 0 @ ;  1 ' w catch . drop", "\x00-9 ")
+		r.expect(": w try begin 2 n>r nr> 0 @ while repeat iferror . then endtry ;  1 2 w 2drop", "-9 ")
+		for _, fault := range []string{"a @ @ drop", "a @ pad 999 move"} {
+			r.expect(`defer d  ' noop is d  create a pad ,  pad pad !  : inner d `+fault+` ;  : middle inner ;  : outer middle ;  outer
+				:noname r> rdrop rdrop >r  0 a ! ; is d  ' outer catch .`, "-9 ")
+		}
+		r.expect("variable f  ' noop is d  : w 3 0 do f @ if f off d then loop ;  w", "")
+		if _, thrown := r.try(":noname r> rdrop rdrop rdrop >r ; is d  f on w"); thrown == nil || thrown.Code != forth.ReturnStackUnderflow {
+			t.Errorf("a loop that has lost its limit threw %v", thrown)
+		}
+	})
+}
+
+func TestAHandlerSeesTheLocalsThatWereSetBeforeTheFault(t *testing.T) {
+	onEachVariant(t, func(_ *testing.T, r rig) {
+		r.expect(": bad 0 @ drop ;  defer d  ' bad is d", "")
+		for _, fault := range []string{"bad", "d", "0 0 1000 move", "-9 throw"} {
+			r.expect(": w 1 {: a :} try 5 to a "+fault+" 0 iferror then endtry . a . ;  w", "-9 5 ")
+		}
+	})
+}
+
+func TestDeepRecursionWhoseGoWordsTakeNewFuel(t *testing.T) {
+	newRig(t, forth.Config{}).expect(`: nothing ;  2variable text
+		: deep dup if text 2@ evaluate 1- r@ drop recurse 1+ then ;
+		s" " text 2!  20000 deep .  s" nothing nothing nothing" text 2!  300000 deep .`, "20000 300000 ")
+}
+
+func TestAnInterruptIsSeenAfterEachGoWord(t *testing.T) {
+	for _, v := range forth.Variants() {
+		ctx, cancel := context.WithCancel(t.Context())
+		calls := 0
+		r := newRig(t, v.Apply(forth.Config{Words: []forth.WordSet{{Words: []forth.Word{
+			{Name: "slow", Arity: forth.Arity{Out: 1}, Run: func(m *forth.Machine) {
+				calls++
+				cancel()
+				for !m.IsInterrupted() {
+					runtime.Gosched()
+				}
+				m.Push(0)
+			}},
+		}}}}))
+		if err := r.Eval(ctx, ": w slow slow slow ;  w"); !errors.Is(err, context.Canceled) || calls != 1 {
+			t.Errorf("%s: %d calls, ending with %v", v.Name, calls, err)
+		}
+		cancel()
+	}
 }
 
 func TestAGoWordOfFixedArity(t *testing.T) {

@@ -97,7 +97,7 @@ func (m *Machine) install() {
 		vars:        m.vars,
 	}
 	m.engine.Tokens, m.engine.TokenBase = nil, uint32(m.firstToken())
-	m.addBuiltins(slices.Concat(kernelWords(), m.heapWords(), m.reserveWords()), nil)
+	m.addBuiltins(slices.Concat(kernelWords(), m.heapWords(), m.reserveWords(), []Word{m.roomyWord()}), nil)
 	if m.narrow {
 		m.addBuiltins(narrowPrimitives(), nil)
 	}

@@ -131,6 +131,11 @@ func (m *Machine) reserveWords() []Word {
 	}
 }
 
+// roomyWord tells the shortcuts that 256 bytes from an address are all valid: ( address -- flag ).
+func (m *Machine) roomyWord() Word {
+	return Word{Name: "(roomy?)", Forth: fmt.Sprintf("%d - %d u<", ir.LowestAddress, len(m.engine.Memory)-ir.LowestAddress-256)}
+}
+
 // Unused returns the bytes of data space that are left.
 func (m *Machine) Unused() int64 {
 	if m.narrow {

@@ -2,10 +2,12 @@ package words
 
 // These do the short, common cases of words whose body is Go. The native engine
 // runs them in a few nanoseconds, which is less than a trip to Go takes.
+// They leave all doubtful addresses to Go, so that errors are the same on both engines.
 const (
 	// A short copy is two pieces, from each end, that may overlap. Both are read before either is written.
 	// A longer one goes upward by cells, and ends with a last cell that was read first.
-	moveShortcut = `dup 16 u> if
+	moveShortcut = `over (roomy?) 0= if (go) exit then  2 pick (roomy?) 0= if (go) exit then
+		dup 16 u> if
 			dup 32 u> if
 				dup 256 u> if (go) exit then  over 3 pick - over u< if (go) exit then
 				8 - >r  over r@ + @  over r@ +  2swap
@@ -20,21 +22,20 @@ const (
 	cmoveShortcut     = "over 3 pick - over u< if (go) else move then"
 	cmoveDownShortcut = "2 pick 2 pick - over u< if (go) else move then"
 
-	fillShortcut = `over 256 u> if (go) exit then
+	fillShortcut = `over 256 u> if (go) exit then  2 pick (roomy?) 0= if (go) exit then
 		over 8 u< if rot rot over + swap ?do dup i c! loop drop exit then
 		255 and 0x0101010101010101 * >r  over + 8 -  r@ over !
 		swap begin 2dup u> while r@ over ! 8 + repeat 2drop rdrop`
 
-	// Like the Go, it fails on an invalid string even where the first bytes decide.
-	compareShortcut = `2 pick over min 160 u< 0= if (go) exit then
-		dup if 2dup + 1- c@ drop then  2 pick if 2over + 1- c@ drop then
+	compareShortcut = `2 pick over or 256 u< 0= if (go) exit then
+		over (roomy?) 0= if (go) exit then  3 pick (roomy?) 0= if (go) exit then
 		rot 2dup - >r min
 		begin dup 7 > while 2 pick @ 2 pick @ = while 8 - rot 8 + rot 8 + rot repeat then
 		0 ?do over i + c@ over i + c@ - dup if nip nip 0< 1 or unloop rdrop exit then drop loop
 		2drop r> dup 0< swap 0> swap -`
 
-	trimShortcut = `dup 64 u> if (go) exit then
-		dup if over c@ drop then  begin dup while 2dup + 1- c@ 32 = while 1- repeat then`
+	trimShortcut = `dup 64 u> if (go) exit then  over (roomy?) 0= if (go) exit then
+		begin dup while 2dup + 1- c@ 32 = while 1- repeat then`
 
 	equalShortcut = "2 pick over = if compare 0= else 2drop 2drop 0 then"
 

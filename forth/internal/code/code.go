@@ -98,8 +98,8 @@ type Summary struct {
 	Growth        int   // return-stack cells it leaves
 	Irregular     bool  // Growth depends on the path taken
 	Wild          bool  // it calls words that may move return addresses
+	Executes      bool  // it, or a word that it calls, runs a token
 	Loops         bool  // it has a loop, once its macros are inlined
-	Executes      bool  // one reason is that it runs tokens
 }
 
 // IsNumber reports whether the body is a macro that only pushes Ops[0].N, as a

@@ -176,17 +176,18 @@ func (e *Engine) Run(body *code.Body) {
 
 // refuel does what running code leaves until its fuel is spent.
 func (e *Engine) refuel(stop ir.Stop) {
+	returns := &e.Stacks[ir.Returns]
+	top := returns.Top
 	switch stop.Reason {
 	case ir.FromHost:
 		e.current = e.sites[stop.Site].caller()
 	case ir.AtTick:
-		unit := e.sites[stop.Site].unit
-		e.current = place{unit, unit.Notes[stop.PC].Origin}
+		e.stopAt(e.sites[stop.Site].unit, int(stop.PC))
 	}
 	e.checkStacks()
 	e.Fuel = e.options.Quantum
 	e.options.Poll()
-	e.current = place{}
+	e.current, returns.Top = place{}, top
 }
 
 func (e *Engine) interpret(from ir.Stop) ir.Stop {

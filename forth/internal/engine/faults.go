@@ -33,17 +33,26 @@ const (
 type place struct {
 	unit *ir.Unit
 	ir.Origin
+	unsettled int // cells on top of the return stack that are not yet written, or already taken
+}
+
+// stopAt notes where code has stopped within a unit, as an error may be thrown from there.
+// It raises the return stack to cover all that is in registers: a catch might be under that.
+func (e *Engine) stopAt(unit *ir.Unit, pc int) {
+	note := &unit.Notes[pc]
+	e.current = place{unit, note.Origin, int(max(note.Returns, -note.Returns))}
+	e.Stacks[ir.Returns].Top += int(max(note.Returns, 0))
 }
 
 func (e *Engine) diagnose(unit *ir.Unit, pc int) Fault {
 	in := unit.Code[pc]
-	e.current = place{unit, unit.Notes[pc].Origin}
-	fault := Fault{Stack: in.B, Culprit: e.Culprit, In: unit.Frames[e.current.Frame].Body}
+	origin := unit.Notes[pc].Origin
+	fault := Fault{Stack: in.B, Culprit: e.Culprit, In: unit.Frames[origin.Frame].Body}
 	switch in.Op {
 	case ir.Need:
 		for _, demand := range unit.Demands {
 			if demand.PC == pc && demand.Cells > e.Stacks[in.B].Depth() {
-				e.current.Origin = demand.Origin
+				origin = demand.Origin
 				break
 			}
 		}
@@ -62,6 +71,8 @@ func (e *Engine) diagnose(unit *ir.Unit, pc int) Fault {
 	default:
 		fault.Kind = BadAddress
 	}
+	e.stopAt(unit, pc)
+	e.current.Origin = origin
 	return fault
 }
 
@@ -82,9 +93,10 @@ func (e *Engine) Backtrace() iter.Seq2[*code.Body, int] {
 		}
 		returns := &e.Stacks[ir.Returns]
 		more := unfold(e.current)
-		for i := returns.Top - 1; more && i >= max(ir.Margin, returns.Top-backtraceCells); i-- {
+		for i := returns.Top - 1 - e.current.unsettled; more && i >= max(ir.Margin, returns.Top-backtraceCells); i-- {
 			if n, ok := e.siteOf(returns.Cells[i]); ok && n != halt && e.sites[n].body == nil && e.sites[n].kind != resuming {
 				more = unfold(e.sites[n].caller())
+				i -= int(max(e.sites[n].returns, -e.sites[n].returns))
 			}
 		}
 	}

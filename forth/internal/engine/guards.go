@@ -45,9 +45,12 @@ func (e *Engine) noteGuards(unit *ir.Unit) {
 func (e *Engine) spoilGuards(body *code.Body) {
 	emitted := false
 	for _, g := range e.guards[body] {
-		in := &g.unit.Code[g.pc]
-		_, equal := in.Op.Branch()
-		in.Op, in.Imm = ir.JumpIfImm+ir.Op(ir.Below+equal-ir.Equal), 0 // nothing is below 0
+		// The layout may have turned the guard either way. Nothing is below 0.
+		in, spoiled := &g.unit.Code[g.pc], ir.Below
+		if _, cond := in.Op.Branch(); cond == ir.NotEqual {
+			spoiled = spoiled.Not()
+		}
+		in.Op, in.Imm = ir.JumpIfImm+ir.Op(spoiled), 0
 		emitted = emitted || e.native != nil && e.native.Has(g.unit.Site)
 	}
 	if delete(e.guards, body); emitted {

@@ -25,25 +25,24 @@ type handover struct{ before, after uint8 }
 func assistSite(unit *ir.Unit, pc int) site {
 	in, callee := &unit.Code[pc], unit.Callee(pc)
 	return site{
-		kind: assisting, unit: unit, call: int32(pc), host: callee.Host,
+		kind: assisting, unit: unit, call: int32(pc), host: callee.Host, returns: int16(unit.Notes[pc].Returns),
 		data:   handover{uint8(in.B), uint8(int(in.B) + callee.Arity.Out - callee.Arity.In)},
 		floats: handover{uint8(in.A), uint8(int(in.A) + callee.Arity.FloatsOut - callee.Arity.FloatsIn)},
 	}
 }
 
-// Assist runs the Go function of an ir.Assist. It reports whether there is an
-// interrupt, for which the next tick must stop.
-func (e *Engine) Assist(site int32) (interrupted bool) {
+// Assist runs the Go function of an ir.Assist. Its site goes on the return stack
+// meanwhile, above the cells that are in registers.
+func (e *Engine) Assist(site int32) {
 	s, data, floats, returns := &e.sites[site], &e.Stacks[ir.Data], &e.Stacks[ir.Floats], &e.Stacks[ir.Returns]
 	dataTop, floatTop, returnTop, upsets := data.Top, floats.Top, returns.Top, e.upsets
-	data.Top, floats.Top, returns.Top = dataTop+int(s.data.before), floatTop+int(s.floats.before), returnTop+1
-	returns.Cells[returnTop] = e.SiteBase + int64(site)
+	data.Top, floats.Top, returns.Top = dataTop+int(s.data.before), floatTop+int(s.floats.before), returnTop+int(max(s.returns, 0))+1
+	returns.Cells[returns.Top-1] = e.SiteBase + int64(site)
 	if s.host(); data.Top != dataTop+int(s.data.after) || floats.Top != floatTop+int(s.floats.after) || e.upsets != upsets {
 		e.options.Fault(Fault{Kind: BadArity, In: s.unit.Callee(int(s.call))})
 	}
-	data.Top, floats.Top, returns.Top = dataTop, floatTop, returnTop
-	if interrupted = e.Interrupted.Load(); interrupted {
-		e.Fuel = -1
+	if e.Interrupted.Load() {
+		e.options.Poll() // the next tick may be many slow words away
 	}
-	return interrupted
+	data.Top, floats.Top, returns.Top = dataTop, floatTop, returnTop
 }

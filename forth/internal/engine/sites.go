@@ -16,7 +16,9 @@ type site struct {
 	call int32      // that call
 	kind siteKind
 
-	data, floats handover // of an ir.Assist
+	// Of an ir.Assist.
+	data, floats handover
+	returns      int16 // as in its note
 }
 
 type siteKind uint8
@@ -28,7 +30,7 @@ const (
 )
 
 // caller returns the operation whose call comes back to the site.
-func (s *site) caller() place { return place{s.unit, s.unit.Notes[s.call].Origin} }
+func (s *site) caller() place { return place{unit: s.unit, Origin: s.unit.Notes[s.call].Origin} }
 
 func (e *Engine) newSite(s site) int32 {
 	if last := len(e.free) - 1; last >= 0 {

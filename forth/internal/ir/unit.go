@@ -21,8 +21,9 @@ type Resume struct {
 
 // A Note ties an instruction to the source.
 type Note struct {
-	Origin Origin
-	Callee int32 // the frame of a Call, Host or Assist, or of the word that a guard has guessed
+	Origin  Origin
+	Returns int32 // how far the top of the return stack has yet to move
+	Callee  int32 // the frame of a Call, Host or Assist, or of the word that a guard has guessed
 }
 
 // Callee returns the word that a Call, Host or Assist runs.

@@ -8,6 +8,7 @@ import (
 func (l *Lowerer) call() {
 	switch callee := l.inliner.frames[l.step.callee].Body; {
 	case callee.Host == nil:
+		l.trying = l.trying || callee.Builtin && callee.Name == "(try)"
 		l.transfer(ir.Instr{Op: ir.Call, B: l.spill()})
 	case callee.Arity == code.Arity{} || !l.inliner.optimise:
 		l.emit(ir.Instr{Op: ir.Host, B: l.spill()})

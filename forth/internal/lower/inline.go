@@ -9,7 +9,7 @@ import (
 const (
 	callSize   = 4
 	smallBody  = 30   // inlined until the unit is huge
-	framedBody = 60   // the same as largeBody, for a word that is not tame
+	framedBody = 60   // inlined with its return address until the unit is large
 	largeBody  = 250  // inlined until the unit is large
 	largeUnit  = 1000 //
 	hugeUnit   = 5000

@@ -107,7 +107,7 @@ func (l *Lowerer) loop(t *label) {
 // prepareLoop checks that there is a loop to end, unless the instruction will.
 // That must not slide upward, since leaving a loop burns no fuel to answer for it.
 func (l *Lowerer) prepareLoop(t *label, operands int) {
-	if !t.plain && l.stacks[ir.Returns].height() < 2 {
+	if returns := &l.stacks[ir.Returns]; !t.plain && (returns.height() < 2 || returns.checked < 0 && l.summary().Wild) {
 		l.need(ir.Returns, 2)
 	} else if t.plain && l.stacks[ir.Data].height() > operands {
 		l.flush()

@@ -56,6 +56,7 @@ type Lowerer struct {
 
 	held      []ir.Reg // popped or made during this step, so not free
 	dead      bool     // no path leads here
+	trying    bool     // a try has begun, whose handler may read the locals after any fault
 	epochs    int
 	settled   int  // instructions before this one may no longer be rewritten
 	openNeed  int  // a Need that no effect has followed yet, or -1
@@ -105,7 +106,7 @@ func (l *Lowerer) pass(steps []step) {
 	u := &l.unit
 	u.Code, u.Notes, u.Demands = u.Code[:0], u.Notes[:0], u.Demands[:0]
 	l.jumps, l.guesses, l.layout.rare = l.jumps[:0], l.guesses[:0], l.layout.rare[:0]
-	l.dead, l.replanned = false, false
+	l.dead, l.replanned, l.trying = false, false, false
 	l.forget()
 	l.settle()
 	ticked := 0
@@ -176,11 +177,14 @@ func (l *Lowerer) emit(in ir.Instr) {
 		l.layout.rare = append(l.layout.rare, len(l.unit.Code))
 	}
 	l.unit.Code = append(l.unit.Code, in)
-	l.unit.Notes = append(l.unit.Notes, ir.Note{Origin: l.step.origin, Callee: l.step.callee})
+	l.unit.Notes = append(l.unit.Notes, ir.Note{Origin: l.step.origin, Returns: int32(l.stacks[ir.Returns].height()), Callee: l.step.callee})
 	if !in.Op.Computes() || in.Op >= ir.Load8 && in.Op <= ir.Load64Sum || in.Op >= ir.Div && in.Op <= ir.UDivWide {
 		l.openNeed = -1
 	}
 }
+
+// summary returns that of the word being lowered.
+func (l *Lowerer) summary() *code.Summary { return summarise(l.inliner.frames[0].Body) }
 
 // settle marks a place where paths meet.
 func (l *Lowerer) settle() { l.settled, l.openNeed = len(l.unit.Code), -1 }
@@ -201,5 +205,7 @@ func (l *Lowerer) pushLocal(to ir.Reg, depth int) {
 
 func (l *Lowerer) popLocal(from ir.Reg, depth int) {
 	v := l.pop(from)
-	*l.item(ir.Locals, depth) = v
+	if *l.item(ir.Locals, depth) = v; l.trying {
+		l.flush()
+	}
 }

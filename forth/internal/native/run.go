@@ -40,13 +40,12 @@ const served = 0x80
 //nolint:unused // enter calls it
 func serve(c *Compiler, why, site uint64) (stub uintptr, stop, sameSite uint64) {
 	if c.take(); ir.Reason(why) == ir.AtAssist|served {
-		if c.host.Assist(int32(site)) {
-			c.block.fuel = -1
-		}
+		c.host.Assist(int32(site))
 		return c.stubs.resume, 0, 0
 	}
-	epoch := c.epoch
-	if reason := c.host.CallHost(int32(site)); reason != ir.FromHost || c.epoch != epoch || c.state.Fuel < 0 {
+	// Only dropping the processor's stack at each refuelling keeps it within its size.
+	epoch, fuel := c.epoch, c.state.Fuel
+	if reason := c.host.CallHost(int32(site)); reason != ir.FromHost || c.epoch != epoch || c.state.Fuel < 0 || c.state.Fuel >= fuel {
 		return 0, uint64(reason) | served, site
 	}
 	c.give()

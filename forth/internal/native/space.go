@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// Each call burns fuel, so the processor's stack never gets deeper than this.
+	// Each call burns fuel, and refuelling empties the processor's stack, so it never gets deeper than this.
 	stackSize = 16 * ir.Quantum
 	codeSize  = 32 << 20
 )
