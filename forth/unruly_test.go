@@ -15,8 +15,8 @@ import (
 type unruly struct {
 	*rand.Rand
 	strings.Builder
-	words, locals, loops, nested int
-	juggles                      bool
+	words, locals, nested int
+	juggles               bool
 }
 
 const unrulyPreamble = `create area 512 allot  variable v  variable steps  defer d0  defer d1  defer d2
