@@ -109,12 +109,7 @@ func (m *Machine) build(d *Definition) {
 	case d.dataSize() > 0:
 		body.Ops = []code.Op{{Kind: code.Literal, N: m.addressOf(d)}}
 	case lower.IsPrimitive(body.Name):
-		switch body.Primitive = true; body.Name {
-		case "roll":
-			body.Host = func() { roll(m) }
-		case "fpick":
-			body.Host = func() { pickFloat(m) }
-		}
+		body.Primitive = true
 	default:
 		m.Throwf(Unsupported, "the built-in word %s has no body", d.name)
 	}

@@ -118,6 +118,7 @@ func TestCancellingStopsAnything(t *testing.T) {
 			": w begin 99999 ['] ms catch 2drop again ; w",
 			"0 >in !",
 			": w begin here 1+ here 99999999 cmove> again ; w",
+			": w 900000 0 do i loop begin 899999 roll again ; w",
 			"999999 ms",
 		} {
 			ctx, cancel := context.WithTimeout(t.Context(), 5*time.Millisecond)

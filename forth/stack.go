@@ -113,23 +113,3 @@ func (m *Machine) Floats() []float64 {
 	}
 	return floats
 }
-
-// roll is for the depths that the lowering cannot see.
-func roll(m *Machine) {
-	depth, stack := m.PopUnsigned(), m.Stack()
-	if depth >= uint64(len(stack)) {
-		m.Throw(StackUnderflow)
-	}
-	moved := stack[uint64(len(stack))-1-depth:]
-	x := moved[0]
-	moved[copy(moved, moved[1:])] = x
-}
-
-// pickFloat is likewise for fpick.
-func pickFloat(m *Machine) {
-	depth, s := m.PopUnsigned(), &m.engine.Stacks[ir.Floats]
-	if depth >= uint64(s.Depth()) {
-		m.Throw(FloatStackUnderflow)
-	}
-	m.PushFloat(math.Float64frombits(uint64(s.Cells[s.Top-1-int(depth)])))
-}

@@ -69,9 +69,9 @@ type Body struct {
 	Labels int
 	Locals int
 
-	Primitive bool   // the lowering knows it by its Name
-	Host      func() // beside Primitive: for the cases that the lowering leaves to Go
-	Arity     Arity  // of Host, if it is fixed
+	Primitive bool // the lowering knows it by its Name
+	Host      func()
+	Arity     Arity // of Host, if it is fixed
 
 	Builtin   bool // its inner steps stay out of backtraces
 	Macro     bool // inlined wherever a return address of its own would show

@@ -56,8 +56,7 @@ func (e *Engine) diagnose(unit *ir.Unit, pc int) Fault {
 				break
 			}
 		}
-	case ir.Pick:
-		fault.Stack = ir.Data
+	case ir.Pick, ir.Roll:
 	case ir.LoopInPlace, ir.PlusLoopInPlace:
 		fault.Stack = ir.Returns
 	case ir.Adjust:

@@ -27,7 +27,7 @@ var forms = [...]string{
 	Store8: "byte[A<<N + I] = D", Store16: "word[A<<N + I] = D", Store32: "long[A<<N + I] = D",
 	Store64: "cell[A<<N + I] = D", StoreAt: "cell[I] = D", Poke: "S[I] = D",
 	Store8Imm: "byte[A<<N + I] = X", Store64Imm: "cell[A<<N + I] = X", StoreAtImm: "cell[I] = X", PokeImm: "S[I] = X",
-	Need: "need I on S", Adjust: "move S by I", SetDepth: "pop depth of S", Pick: "pick", Fault: "fault",
+	Need: "need I on S", Adjust: "move S by I", SetDepth: "pop depth of S", Pick: "pick from S", Roll: "roll", Fault: "fault",
 	Call: "Pcall W", Execute: "Pexecute A", Host: "Pgo W", Return: "Preturn", Tick: "tick", Assist: "ask W",
 	Jump: "goto L", Loop: "D++, goto L unless A", LoopImm: "D++, goto L unless I",
 	PlusLoop: "D += A, goto L unless past B", PlusLoopImm: "D += I, goto L unless past B",

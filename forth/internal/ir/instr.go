@@ -114,7 +114,8 @@ const (
 	Need     // ! stack B must hold Imm cells
 	Adjust   // ! move the top of stack B by Imm
 	SetDepth // ! pop the depth that stack B is to have
-	Pick     // ! replace the top cell n by the cell n below it
+	Pick     // ! pop n, and push the cell that has n above it on stack B
+	Roll     // ! pop n, and move such a cell of the data stack to the top; it burns n of fuel
 	Fault    // ! never reached, except through a forged return address
 
 	// Control leaves the unit after Slide. Aux is the site to come back to, or

@@ -115,10 +115,10 @@ func (f *inliner) newLabels(n int) int64 {
 
 func (f *inliner) call(callee *code.Body, origin ir.Origin) {
 	switch {
-	case callee.Primitive && callee.Host == nil:
+	case callee.Primitive:
 		f.steps = append(f.steps, step{kind: code.Call, rule: summarise(callee).Rule, origin: origin})
 	case callee.Host != nil || !f.worthInlining(callee, origin):
-		f.add(origin, step{kind: code.Call, rule: summarise(callee).Rule, callee: f.newFrame(callee, origin)})
+		f.add(origin, step{kind: code.Call, callee: f.newFrame(callee, origin)})
 	case !callee.Macro && callee.Summary.Wild:
 		f.expandFramed(callee, origin)
 	case callee.Builtin || callee.IsNumber():

@@ -38,9 +38,9 @@ var primitives = []namedPrimitive{
 	{"swap", shuffle((*Lowerer).roll, ir.Data, 1)},
 	{"rot", shuffle((*Lowerer).roll, ir.Data, 2)},
 	{"drop", shuffle((*Lowerer).drop, ir.Data, 1)},
-	{"pick", primitive{lower: (*Lowerer).pickAny}},
+	{"pick", pickAny(ir.Data)},
 	{"roll", primitive{lower: (*Lowerer).rollAny}},
-	{"fpick", primitive{lower: (*Lowerer).pickFloat}},
+	{"fpick", pickAny(ir.Floats)},
 	{"fdup", shuffle((*Lowerer).pick, ir.Floats, 0)},
 	{"fover", shuffle((*Lowerer).pick, ir.Floats, 1)},
 	{"fswap", shuffle((*Lowerer).roll, ir.Floats, 1)},
@@ -164,27 +164,22 @@ func (l *Lowerer) nearDepth() (int, bool) {
 	return int(top.n), true
 }
 
-func (l *Lowerer) pickAny() {
-	if depth, ok := l.nearDepth(); ok {
-		l.pick(ir.Data, depth)
-	} else {
-		l.inPlace(ir.Instr{Op: ir.Pick})
-	}
-}
-
-func (l *Lowerer) pickFloat() {
-	if depth, ok := l.nearDepth(); ok {
-		l.pick(ir.Floats, depth)
-	} else {
-		l.call()
-	}
+func pickAny(k ir.Reg) primitive {
+	return primitive{lower: func(l *Lowerer) {
+		if depth, ok := l.nearDepth(); ok {
+			l.pick(k, depth)
+		} else if l.inPlace(ir.Instr{Op: ir.Pick, B: k}); k != ir.Data {
+			transfer(ir.Data, k)(l)
+		}
+	}}
 }
 
 func (l *Lowerer) rollAny() {
 	if depth, ok := l.nearDepth(); ok {
 		l.roll(ir.Data, depth)
 	} else {
-		l.call()
+		l.inPlace(ir.Instr{Op: ir.Roll, B: ir.Data})
+		l.emit(ir.Instr{Op: ir.Tick})
 	}
 }
 

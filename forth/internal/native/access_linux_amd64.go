@@ -74,13 +74,12 @@ func (e *emitter) access(in *ir.Instr) {
 		e.Op(x86.Lea, rax, rax.Indexed(rcx, 3, 0))
 		e.move(topOf(k), rax)
 	case ir.Pick:
-		e.depth(ir.Data)
-		e.Imm(x86.Sub, rax, 1)
-		e.move(rcx, dataTop.At(-8))
-		e.Op(x86.Cmp, rcx, rax)
-		e.JumpIf(x86.Below.Not(), e.fault())
+		e.popDepth(k)
 		e.Unary(x86.Neg, rcx)
-		e.move(dataTop.At(-8), dataTop.Indexed(rcx, 3, -16))
+		e.move(dataTop.At(0), e.inRegister(topOf(k), rdx).Indexed(rcx, 3, -8))
+		e.Imm(x86.Add, dataTop, 8)
+	case ir.Roll:
+		e.roll()
 	case ir.Fault:
 		e.stop(ir.AtFault, e.pc)
 	}
@@ -142,6 +141,28 @@ func (e *emitter) justSet(r ir.Reg) (n int64, known bool) {
 	}
 	before := &e.unit.Code[e.pc-1]
 	return before.Imm, before.Op == ir.Const && before.D == r
+}
+
+// popDepth pops into rcx a number that must be less than the depth of stack k.
+func (e *emitter) popDepth(k ir.Reg) {
+	e.Imm(x86.Sub, dataTop, 8)
+	e.move(rcx, dataTop.At(0))
+	e.depth(k)
+	e.Op(x86.Cmp, rcx, rax)
+	e.JumpIf(x86.Below.Not(), e.fault())
+}
+
+// roll copies the chosen cell to just above the top, and then moves all from its place down by one.
+func (e *emitter) roll() {
+	e.popDepth(ir.Data)
+	e.Op(x86.Sub, fuel, rcx)
+	e.Imm(x86.Xor, rcx, -1) // its position
+	e.move(dataTop.At(0), dataTop.Indexed(rcx, 3, 0))
+	again := e.NewLabel()
+	e.Place(again)
+	e.move(dataTop.Indexed(rcx, 3, 0), dataTop.Indexed(rcx, 3, 8))
+	e.Imm(x86.Add, rcx, 1)
+	e.JumpIf(x86.Negative, again)
 }
 
 // depth puts the depth of stack k in rax.

@@ -331,11 +331,25 @@ next:
 		}
 		goto next
 	case ir.Pick:
-		depth := w[ir.Top-1]
-		if uint64(depth) >= uint64(r.depth(w)-1) {
+		depth, cells, top := w[ir.Top-1], r.depth(w)-1, &w[ir.Top-2]
+		if stack := &s.Stacks[in.B&3]; in.B != ir.Data {
+			cells, top = stack.Depth(), cell(stack, -1)
+		}
+		if uint64(depth) >= uint64(cells) {
 			goto fault
 		}
-		w[ir.Top-1] = w.slide(-int(depth))[ir.Top-2]
+		w[ir.Top-1] = *below(top, depth)
+		goto next
+	case ir.Roll:
+		depth := w[ir.Top-1]
+		if w = w.slide(-1); uint64(depth) >= uint64(r.depth(w)) {
+			goto fault
+		}
+		top := &w[ir.Top-1]
+		for n := int64(1); n <= depth; n++ {
+			*top, *below(top, n) = *below(top, n), *top
+		}
+		s.Fuel -= depth
 		goto next
 	case ir.Fault:
 		goto fault

@@ -52,6 +52,11 @@ func cell(stack *ir.Stack, offset int64) *int64 {
 	return (*int64)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(stack.Cells)), 8*(int64(stack.Top)+offset)))
 }
 
+// below returns the cell n under another, on a stack that is deep enough.
+//
+//go:nocheckptr
+func below(top *int64, n int64) *int64 { return (*int64)(unsafe.Add(unsafe.Pointer(top), -8*n)) }
+
 // isValid notes the culprit either way, as that is quicker than a jump.
 func isValid(s *ir.State, address int64, size int) bool {
 	s.Culprit = address
