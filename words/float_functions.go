@@ -108,17 +108,33 @@ type wideFloat struct{ high, low float64 }
 func (a wideFloat) times(b wideFloat) wideFloat {
 	high := float64(a.high * b.high) // the conversion forbids fusing, which would hide the error
 	low := math.FMA(a.high, b.high, -high) + (a.high*b.low + a.low*b.high)
-	sum := high + low
-	return wideFloat{sum, low - (sum - high)}
+	return wideSum(high, low)
+}
+
+// wideSum adds a float to a larger one.
+func wideSum(large, small float64) wideFloat {
+	sum := large + small
+	return wideFloat{sum, small - (sum - large)}
+}
+
+// root is math.Pow for an exponent between -1 and 1, without the error that grows with the size of x.
+func root(x, y float64) float64 {
+	if y == 0 || math.Abs(y) == 0.5 || !(x > 1e-300 && x < 1e300) {
+		return math.Pow(x, y)
+	}
+	return wideExponential(wideLogarithm(x).times(wideFloat{y, 0}))
 }
 
 // power is math.Pow, without the error that grows with the exponent.
 func power(x, y float64) float64 {
 	whole, fraction := math.Modf(y)
-	if whole == 0 || math.IsNaN(y) || math.Abs(y) >= 0x1p62 {
+	if whole == 0 {
+		return root(x, y)
+	}
+	if math.IsNaN(y) || math.Abs(y) >= 0x1p62 {
 		return math.Pow(x, y)
 	}
-	base, result := wideFloat{x, 0}, wideFloat{math.Pow(x, fraction), 0}
+	base, result := wideFloat{x, 0}, wideFloat{root(x, fraction), 0}
 	if whole < 0 {
 		base = wideFloat{1 / x, math.FMA(-1/x, x, 1) / x}
 	}

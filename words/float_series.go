@@ -81,9 +81,13 @@ func exponential(x float64) float64 {
 	if !(math.Abs(x) < maxExponent) {
 		return math.Exp(x)
 	}
-	rounded := mul(x, math.Log2E) + rounder
+	return wideExponential(wideFloat{x, 0})
+}
+
+func wideExponential(x wideFloat) float64 {
+	rounded := mul(x.high, math.Log2E) + rounder
 	twos := rounded - rounder
-	high, low := x-mul(twos, ln2High), mul(twos, ln2Low)
+	high, low := x.high-mul(twos, ln2High), mul(twos, ln2Low)-x.low
 	r, sum := high-low, 1+high
 	y := sum + (1 - sum + high + (mul(expSeries.at(r), mul(r, r)) - low))
 	return math.Float64frombits(math.Float64bits(y) + math.Float64bits(rounded)<<52)
@@ -99,6 +103,10 @@ func logarithm(x float64) float64 {
 	if !(x >= minNormal && x <= math.MaxFloat64) {
 		return math.Log(x)
 	}
+	return wideLogarithm(x).high
+}
+
+func wideLogarithm(x float64) wideFloat {
 	bits := int64(math.Float64bits(x))
 	twos := (bits - rootOfHalfBits) >> 52
 	f := math.Float64frombits(uint64(bits-twos<<52)) - 1
@@ -107,7 +115,7 @@ func logarithm(x float64) float64 {
 	small := mul(mul(z, logSeries.at(z))+halfSquare, s) + mul(float64(twos), ln2Low) - halfSquare
 	large := mul(float64(twos), ln2High)
 	sum := f + large
-	return sum + (large - sum + f + small)
+	return wideSum(sum, large-sum+f+small)
 }
 
 var logarithmShortcut = fmt.Sprintf(`fdup (f>bits) 52 rshift 1- 2046 u< 0= if (go) exit then

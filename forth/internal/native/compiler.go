@@ -50,6 +50,7 @@ type Compiler struct {
 	cells  [ir.Stacks]uintptr // the address of each stack's first cell
 	host   Host
 	pooled map[int64]int // where each is among the block's constants
+	stop   ir.Stop       // of the latest run
 	epoch  int           // changes when code that waits for the host can no longer be resumed
 }
 

@@ -57,7 +57,7 @@ func (e *emitter) control(in *ir.Instr, d, a, b x86.Operand) {
 }
 
 func (e *emitter) askHost(reason ir.Reason, site int32) {
-	e.Const(rax, served|int64(reason))
+	e.Const(rax, int64(reason))
 	e.Const(rdx, int64(site))
 	e.Call(e.LabelAt(e.stubs.toHost))
 }

@@ -1,32 +1,25 @@
-#include "go_asm.h"
 #include "funcdata.h"
 #include "textflag.h"
 
-// func enter(c *Compiler, b *block, stub, target uintptr) (why, site uint64)
-TEXT ·enter(SB), NOSPLIT, $48-48
+// func enter(c *Compiler, b *block, stub, target uintptr)
+TEXT ·enter(SB), NOSPLIT, $32-32
 	NO_LOCAL_POINTERS
 	MOVQ b+8(FP), R15
 	MOVQ stub+16(FP), CX
 	MOVQ target+24(FP), AX
 	CALL CX
-	TESTB $const_served, AL
-	JZ   done
-	MOVQ c+0(FP), CX
-	MOVQ CX, 0(SP)
-	MOVQ AX, 8(SP)
-	MOVQ DX, 16(SP)
-	CALL ·serve(SB)
-	MOVQ 24(SP), CX
-	TESTQ CX, CX
-	JZ   stopped
-	MOVQ b+8(FP), R15
-	JMP  CX
 
-stopped:
-	MOVQ 32(SP), AX
-	MOVQ 40(SP), DX
+	// Machine code comes back here each time, with why in AX and the site in DX.
+	MOVQ  c+0(FP), CX
+	MOVQ  CX, 0(SP)
+	MOVQ  AX, 8(SP)
+	MOVQ  DX, 16(SP)
+	CALL  ·serve(SB)
+	MOVQ  24(SP), CX
+	TESTQ CX, CX
+	JZ    done
+	MOVQ  b+8(FP), R15
+	JMP   CX
 
 done:
-	MOVQ AX, why+32(FP)
-	MOVQ DX, site+40(FP)
 	RET

@@ -8,11 +8,11 @@ import (
 	"github.com/r8forth/r8forth/forth/internal/ir"
 )
 
-// enter calls the stub that starts machine code at target, and calls serve
-// whenever that code asks. The result is a Stop: why is its PC<<8 | Reason.
+// enter calls the stub that starts machine code at target. Whenever that code
+// stops it calls serve, until that returns no stub by which to go back.
 //
 //go:noescape
-func enter(c *Compiler, b *block, stub, target uintptr) (why, site uint64)
+func enter(c *Compiler, b *block, stub, target uintptr)
 
 // Run goes on from a stop whose site has machine code. At a tick, the site is the unit's entry.
 func (c *Compiler) Run(from ir.Stop) ir.Stop {
@@ -22,34 +22,33 @@ func (c *Compiler) Run(from ir.Stop) ir.Stop {
 	if from.Reason == ir.AtTick {
 		target = c.ticks[tick{from.Site, from.PC}]
 	}
-	why, site := enter(c, c.block, c.stubs.enter, target)
-	if why&served == 0 {
-		c.take()
-		c.state.Culprit = c.block.culprit
-	}
-	return ir.Stop{Reason: ir.Reason(why &^ served), Site: int32(site), PC: int32(why >> 8)}
+	enter(c, c.block, c.stubs.enter, target)
+	return c.stop
 }
 
-// served marks a reason that is meant for serve, or that comes from it.
-const served = 0x80
-
-// serve runs a Go function for machine code. Calling it from there, and not
-// leaving to Run's caller, keeps the processor's predictions of returns right.
-// It returns the stub that goes back, or else 0 and why the code has to stop.
+// serve is told why machine code has stopped: PC<<8 | Reason. If that is for a Go function, it
+// runs it here and not in Run's caller, which keeps the processor's predictions of returns right.
 //
 //nolint:unused // enter calls it
-func serve(c *Compiler, why, site uint64) (stub uintptr, stop, sameSite uint64) {
-	if c.take(); ir.Reason(why) == ir.AtAssist|served {
+func serve(c *Compiler, why, site uint64) (stub uintptr) {
+	s, reason := c.state, ir.Reason(why)
+	s.Stacks[ir.Data].Top, s.Stacks[ir.Returns].Top = c.top(ir.Data), c.top(ir.Returns)
+	s.Stacks[ir.Locals].Top, s.Stacks[ir.Floats].Top = c.top(ir.Locals), c.top(ir.Floats)
+	s.Fuel, s.Culprit = c.block.fuel, c.block.culprit
+	switch reason {
+	case ir.AtAssist:
 		c.host.Assist(int32(site))
-		return c.stubs.resume, 0, 0
+		return c.stubs.resume
+	case ir.ToHost:
+		// Only dropping the processor's stack at each refuelling keeps it within its size.
+		epoch, fuel := c.epoch, s.Fuel
+		if reason = c.host.CallHost(int32(site)); reason == ir.FromHost && c.epoch == epoch && s.Fuel >= 0 && s.Fuel < fuel {
+			c.give()
+			return c.stubs.resume
+		}
 	}
-	// Only dropping the processor's stack at each refuelling keeps it within its size.
-	epoch, fuel := c.epoch, c.state.Fuel
-	if reason := c.host.CallHost(int32(site)); reason != ir.FromHost || c.epoch != epoch || c.state.Fuel < 0 || c.state.Fuel >= fuel {
-		return 0, uint64(reason) | served, site
-	}
-	c.give()
-	return c.stubs.resume, 0, 0
+	c.stop = ir.Stop{Reason: reason, Site: int32(site), PC: int32(why >> 8)}
+	return 0
 }
 
 // give copies the state to the block. It is written out, as a loop would cost more than all the rest.
@@ -69,12 +68,5 @@ func (c *Compiler) give() {
 
 func (c *Compiler) address(k ir.Reg, cell int) uintptr { return c.cells[k] + 8*uintptr(cell) }
 
-// take copies back what machine code changes.
-func (c *Compiler) take() {
-	s := c.state
-	s.Stacks[ir.Data].Top, s.Stacks[ir.Returns].Top = c.top(ir.Data), c.top(ir.Returns)
-	s.Stacks[ir.Locals].Top, s.Stacks[ir.Floats].Top = c.top(ir.Locals), c.top(ir.Floats)
-	s.Fuel = c.block.fuel
-}
-
+//nolint:unused // serve does
 func (c *Compiler) top(k ir.Reg) int { return int((c.block.tops[k] - c.cells[k]) / 8) }
