@@ -9,8 +9,12 @@ import (
 // A report shows at most this many calls, and as many enclosing files.
 const maxTrail = 12
 
+// maxCalls bounds the cost of an error that is thrown deep in a recursion. It counts
+// calls and not cells of the return stack, so that inlining makes no difference.
+const maxCalls = 1000
+
 func (m *Machine) traceCalls(e *Error) {
-	repeats := 0
+	repeats, calls := 0, 0
 	add := func(name, place string) {
 		line := "in " + name + place
 		if last := len(e.trail) - 1; last >= 0 && strings.TrimSuffix(e.trail[last], ", repeatedly") == line {
@@ -28,6 +32,9 @@ func (m *Machine) traceCalls(e *Error) {
 		}
 		if body.Builtin || at < 0 || at >= len(body.Ops) {
 			continue
+		}
+		if calls++; calls > maxCalls {
+			break
 		}
 		op, place := body.Ops[at], ""
 		if callee := op.Callee; len(e.Calls) == 0 && !body.Macro && callee != nil && callee.Builtin && callee.Name != "throw" && !op.Joined && op.Shown == "" {

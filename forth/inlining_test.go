@@ -91,6 +91,17 @@ func TestBacktracesListTheCallsThatAreUnderWay(t *testing.T) {
 	})
 }
 
+func TestADeepBacktraceReachesAsFarHoweverMuchIsInlined(t *testing.T) {
+	onEachVariant(t, func(t *testing.T, r rig) {
+		r.expect(": w dup 0= if 0 @ then  1 0 do 1- recurse loop ;  : top w ;", "")
+		for text, want := range map[string][]string{"998 top": {"@", "w", "top"}, "999 top": {"@", "w"}} {
+			if _, thrown := r.try(text); thrown == nil || !slices.Equal(thrown.Calls, want) {
+				t.Errorf("%s threw %+v, want the calls %q", text, thrown, want)
+			}
+		}
+	})
+}
+
 func TestFaultsAreCaughtWhateverTheReturnStackHasBeenThrough(t *testing.T) {
 	onEachVariant(t, func(t *testing.T, r rig) {
 		r.expect(": w dup dup 2>r if 2rdrop 0 emit then 0 @ ;  1 ' w catch . drop", "\x00-9 ")

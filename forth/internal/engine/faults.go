@@ -75,8 +75,8 @@ func (e *Engine) diagnose(unit *ir.Unit, pc int) Fault {
 	return fault
 }
 
-// backtraceCells bounds the cost of an error that is thrown deep in a recursion.
-const backtraceCells = 1000
+// backtraceCells bounds the cost of an error that is thrown over a return stack full of other things.
+const backtraceCells = 1 << 16
 
 // Backtrace yields the operations that are under way, innermost first, as if
 // nothing had been inlined.
