@@ -79,6 +79,7 @@ func TestBacktracesListTheCallsThatAreUnderWay(t *testing.T) {
 			">r 0 emit r> if 0 emit then 0 @":              "@",
 			"dup >r if r> drop 0 emit then 0 @":            "@",
 			"1 begin 1 n>r nr> 0 @ while repeat":           "@",
+			"try 0 iferror then endtry 1 >r 0 @ rdrop":     "@",
 			"try 0 iferror then endtry 0 @":                "@",
 			"try 0 iferror then endtry 0 0 1000 move":      "move",
 			"0 emit 3 0 do 2 0 do 0 0 1000 move loop loop": "move",

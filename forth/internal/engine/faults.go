@@ -33,15 +33,15 @@ const (
 type place struct {
 	unit *ir.Unit
 	ir.Origin
-	unsettled int // cells on top of the return stack that are not yet written, or already taken
+	unsettled int // cells on top of the return stack that are unwritten or stale
 }
 
 // stopAt notes where code has stopped within a unit, as an error may be thrown from there.
 // It raises the return stack to cover all that is in registers: a catch might be under that.
 func (e *Engine) stopAt(unit *ir.Unit, pc int) {
 	note := &unit.Notes[pc]
-	e.current = place{unit, note.Origin, int(max(note.Returns, -note.Returns))}
-	e.Stacks[ir.Returns].Top += int(max(note.Returns, 0))
+	e.current = place{unit, note.Origin, int(note.Unwritten + note.Stale)}
+	e.Stacks[ir.Returns].Top += int(note.Unwritten)
 }
 
 func (e *Engine) diagnose(unit *ir.Unit, pc int) Fault {
@@ -95,7 +95,7 @@ func (e *Engine) Backtrace() iter.Seq2[*code.Body, int] {
 		for i := returns.Top - 1 - e.current.unsettled; more && i >= max(ir.Margin, returns.Top-backtraceCells); i-- {
 			if n, ok := e.siteOf(returns.Cells[i]); ok && n != halt && e.sites[n].body == nil && e.sites[n].kind != resuming {
 				more = unfold(e.sites[n].caller())
-				i -= int(max(e.sites[n].returns, -e.sites[n].returns))
+				i -= int(e.sites[n].unwritten + e.sites[n].stale)
 			}
 		}
 	}

@@ -25,7 +25,8 @@ type handover struct{ before, after uint8 }
 func assistSite(unit *ir.Unit, pc int) site {
 	in, callee := &unit.Code[pc], unit.Callee(pc)
 	return site{
-		kind: assisting, unit: unit, call: int32(pc), host: callee.Host, returns: int16(unit.Notes[pc].Returns),
+		kind: assisting, unit: unit, call: int32(pc), host: callee.Host,
+		unwritten: unit.Notes[pc].Unwritten, stale: unit.Notes[pc].Stale,
 		data:   handover{uint8(in.B), uint8(int(in.B) + callee.Arity.Out - callee.Arity.In)},
 		floats: handover{uint8(in.A), uint8(int(in.A) + callee.Arity.FloatsOut - callee.Arity.FloatsIn)},
 	}
@@ -36,7 +37,7 @@ func assistSite(unit *ir.Unit, pc int) site {
 func (e *Engine) Assist(site int32) {
 	s, data, floats, returns := &e.sites[site], &e.Stacks[ir.Data], &e.Stacks[ir.Floats], &e.Stacks[ir.Returns]
 	dataTop, floatTop, returnTop, upsets := data.Top, floats.Top, returns.Top, e.upsets
-	data.Top, floats.Top, returns.Top = dataTop+int(s.data.before), floatTop+int(s.floats.before), returnTop+int(max(s.returns, 0))+1
+	data.Top, floats.Top, returns.Top = dataTop+int(s.data.before), floatTop+int(s.floats.before), returnTop+int(s.unwritten)+1
 	returns.Cells[returns.Top-1] = e.SiteBase + int64(site)
 	if s.host(); data.Top != dataTop+int(s.data.after) || floats.Top != floatTop+int(s.floats.after) || e.upsets != upsets {
 		e.options.Fault(Fault{Kind: BadArity, In: s.unit.Callee(int(s.call))})

@@ -17,8 +17,8 @@ type site struct {
 	kind siteKind
 
 	// Of an ir.Assist.
-	data, floats handover
-	returns      int16 // as in its note
+	data, floats     handover
+	unwritten, stale int16 // as in its note
 }
 
 type siteKind uint8

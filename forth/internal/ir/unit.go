@@ -21,9 +21,12 @@ type Resume struct {
 
 // A Note ties an instruction to the source.
 type Note struct {
-	Origin  Origin
-	Returns int32 // how far the top of the return stack has yet to move
-	Callee  int32 // the frame of a Call, Host or Assist, or of the word that a guard has guessed
+	Origin Origin
+	Callee int32 // the frame of a Call, Host or Assist, or of the word that a guard has guessed
+
+	// Cells of the return stack: those pushed but not yet written, and those on
+	// top of the real one that have been taken or replaced since.
+	Unwritten, Stale int16
 }
 
 // Callee returns the word that a Call, Host or Assist runs.

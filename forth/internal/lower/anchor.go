@@ -12,7 +12,7 @@ func (l *Lowerer) mayAnchor(t *label) bool {
 // anchor moves the real tops to where they are at the label, taking the depths to be
 // the same there. If this path has fewer cells, a top goes below those of callers, or
 // even the floor. The cells above it are then in registers, and are put back by the
-// next spill; ir.Note.Returns lets a fault find them meanwhile.
+// next spill; ir.Note.Unwritten lets a fault find them meanwhile.
 func (l *Lowerer) anchor(t *label) {
 	slides := [ir.Stacks]int{ir.Data: int(int8(l.spill()))}
 	for k := range ir.Stacks {

@@ -177,7 +177,10 @@ func (l *Lowerer) emit(in ir.Instr) {
 		l.layout.rare = append(l.layout.rare, len(l.unit.Code))
 	}
 	l.unit.Code = append(l.unit.Code, in)
-	l.unit.Notes = append(l.unit.Notes, ir.Note{Origin: l.step.origin, Returns: int32(l.stacks[ir.Returns].height()), Callee: l.step.callee})
+	returns := &l.stacks[ir.Returns]
+	l.unit.Notes = append(l.unit.Notes, ir.Note{
+		Origin: l.step.origin, Callee: l.step.callee, Unwritten: int16(max(returns.height(), 0)), Stale: int16(returns.stale()),
+	})
 	if !in.Op.Computes() || in.Op >= ir.Load8 && in.Op <= ir.Load64Sum || in.Op >= ir.Div && in.Op <= ir.UDivWide {
 		l.openNeed = -1
 	}

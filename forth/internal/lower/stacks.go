@@ -39,6 +39,15 @@ type stack struct {
 
 func (s *stack) height() int { return s.bottom + len(s.items) }
 
+// stale counts the real top cells, of a stack other than the data stack, that are out of date.
+func (s *stack) stale() int {
+	position := s.bottom
+	for position < min(s.height(), 0) && s.items[position-s.bottom].kind == stored {
+		position++
+	}
+	return -position
+}
+
 // A state is all four virtual stacks.
 type state struct {
 	stacks [ir.Stacks]stack
