@@ -58,7 +58,7 @@ func kernelWords() []Word {
 			(rdepth) (handler) !  >r  0`},
 		{Name: "(raise)", Run: raise},
 
-		{Name: "(um/)", Forth: "(um/mod) swap drop"},
+		{Name: "(um/)", Forth: "(um/mod) swap drop"}, // unused here, but a released name must stay
 		{Name: "(does>)", Run: func(m *Machine) { m.setDoes(m.Latest(), m.PopWord()) }},
 		{Name: "(marker)", Run: runMarker},
 		{Name: "(compile,)", Run: func(m *Machine) { m.Compiler().Call(m.PopWord()) }},

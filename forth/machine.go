@@ -10,6 +10,7 @@ import (
 
 	"github.com/r8forth/r8forth/forth/internal/engine"
 	"github.com/r8forth/r8forth/forth/internal/ir"
+	"github.com/r8forth/r8forth/forth/internal/lower"
 )
 
 // A Machine is a Forth system: stacks, memory, a dictionary and a text interpreter.
@@ -55,13 +56,12 @@ func New(config Config) (*Machine, error) {
 	}
 	m := &Machine{config: config, output: config.Stdout, narrow: config.Target != nil}
 	options := engine.Options{
-		Narrow:      m.narrow,
-		Unoptimised: config.tuning.unoptimised,
-		Native:      config.Engine != Portable,
-		Eager:       config.tuning.eager,
-		Quantum:     ir.Quantum,
-		Poll:        m.outOfFuel,
-		Fault:       m.fault,
+		Options: lower.Options{Narrow: m.narrow, Unoptimised: config.tuning.unoptimised},
+		Native:  config.Engine != Portable,
+		Eager:   config.tuning.eager,
+		Quantum: ir.Quantum,
+		Poll:    m.outOfFuel,
+		Fault:   m.fault,
 	}
 	if m.narrow || config.tuning.starved {
 		options.Quantum = 0

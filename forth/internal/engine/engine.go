@@ -27,15 +27,13 @@ const trial = 256
 
 // Options configure an Engine.
 type Options struct {
-	Memory      int  // bytes
-	Narrow      bool // 16-bit cells
-	Unoptimised bool
-	Native      bool  // use machine code for whatever runs long enough
-	Eager       bool  // ...or for everything
-	Quantum     int64 // fuel between polls, at most ir.Quantum; 0 polls at every call, return and loop
-	CodeBudget  int   // instructions, past which code is made small rather than fast
-	Poll        func()
-	Fault       func(Fault) // must not return
+	lower.Options
+	Native     bool  // use machine code for whatever runs long enough
+	Eager      bool  // ...or for everything
+	Quantum    int64 // fuel between polls, at most ir.Quantum; 0 polls at every call, return and loop
+	CodeBudget int   // instructions, past which code is made small rather than fast
+	Poll       func()
+	Fault      func(Fault) // must not return
 }
 
 // An Engine holds one machine's stacks, memory and code.
@@ -92,7 +90,7 @@ func New(options Options) (*Engine, error) {
 	if options.Native && !options.Narrow {
 		e.native = native.New(&e.State, e.regions.code, e)
 	}
-	e.lowerer.Options = lower.Options{Memory: options.Memory, Narrow: options.Narrow, Unoptimised: options.Unoptimised, Native: e.IsNative()}
+	e.lowerer.Options, e.lowerer.Framing = options.Options, e.IsNative()
 	return e, nil
 }
 

@@ -19,7 +19,6 @@ type Options struct {
 	Memory      int  // bytes of data space
 	Narrow      bool // 16-bit cells
 	Unoptimised bool // no inlining, and the real stacks are exact after every step
-	Native      bool // the code is likely to become machine code, where calls cost more than other steps
 }
 
 // A Machine is what the lowering asks about the engine that will run its code.
@@ -42,6 +41,8 @@ const (
 // is loading may run thousands of words once each.
 type Lowerer struct {
 	Options
+	Framing bool // inline words that run tokens too, which pays only in machine code
+
 	state
 	inliner inliner
 	unit    ir.Unit
@@ -66,7 +67,7 @@ type Lowerer struct {
 // Lower returns the register code of body. If it is to be small, as little as possible is inlined.
 func (l *Lowerer) Lower(m Machine, body *code.Body, small bool) *ir.Unit {
 	f := &l.inliner
-	f.machine, f.small, f.optimise, f.framing = m, small, !l.Unoptimised && !l.Narrow, l.Native
+	f.machine, f.small, f.optimise, f.framing = m, small, !l.Unoptimised && !l.Narrow, l.Framing
 	f.flatten(body)
 	l.settlePlans()
 	for range maxRounds {
